@@ -1,0 +1,1 @@
+"""Ask a question about tables, get a chart whose numbers are right."""

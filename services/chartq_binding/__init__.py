@@ -1,0 +1,1 @@
+"""Turns a planner's choice into a chart that has been run and checked."""

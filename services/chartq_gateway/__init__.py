@@ -1,0 +1,1 @@
+"""HTTP in front of the queues. It calls no model and runs no query."""

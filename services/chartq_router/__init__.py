@@ -1,0 +1,1 @@
+"""The first step of a turn: ask the planner what to do."""

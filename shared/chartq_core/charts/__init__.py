@@ -1,0 +1,1 @@
+"""The template mechanism, and what templates share."""

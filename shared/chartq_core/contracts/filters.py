@@ -1,0 +1,49 @@
+"""A filter, as the client and the planner write it."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, FiniteFloat, StrictInt, model_validator
+
+from chartq_core.contracts.wire import Wire
+
+Text = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
+Bound = StrictInt | Annotated[FiniteFloat, Field(strict=True)] | Text
+Point = Text | bool | int | FiniteFloat | None
+
+
+class IntervalRange(Wire):
+    min: Bound | None = None
+    max: Bound | None = None
+    min_exclusive: bool = False
+    max_exclusive: bool = False
+
+
+class Scope(Wire):
+    """Keep every row of the subjects in `entity` whose rows match."""
+
+    entity: str
+    match: Literal["any", "all", "none"] = "any"
+
+
+class Filter(Wire):
+    id: str | None = None
+    origin: Literal["chat", "host", "chart"] = "chat"
+    entity: str
+    field: str
+    filter_type: Literal["point", "interval"]
+    point_values: list[Point] | None = Field(None, max_length=10_000)
+    interval_range: IntervalRange | None = None
+    exclude: bool = False
+    scope: Scope | None = None
+
+    @model_validator(mode="after")
+    def _has_its_operand(self) -> Self:
+        span = self.interval_range
+        bounded = span is not None and (span.min is not None or span.max is not None)
+        if self.filter_type == "point" and (bounded or not self.point_values):
+            raise ValueError("a point filter needs one or more pointValues, and no intervalRange")
+        if self.filter_type == "interval" and (self.point_values or not bounded):
+            raise ValueError(
+                "an interval filter needs intervalRange.min or .max, and no pointValues"
+            )
+        return self

@@ -1,0 +1,72 @@
+"""A job, as its owner sees it."""
+
+from http import HTTPStatus
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from chartq_core.contracts.outcomes import Outcome
+from chartq_core.errors import ChartqError
+
+Status = Literal["queued", "running", "done", "failed", "cancelled"]
+Choice = Literal[
+    "render-visualization",
+    "get-subset-of-data",
+    "both",
+    "explain",
+    "clarify-variable",
+    "rebuff",
+    "offer-issue-report",
+]
+
+
+class Problem(BaseModel):
+    """RFC 9457 problem details, with a stable `code`."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    code: str
+
+    @classmethod
+    def of(cls, error: ChartqError) -> Self:
+        title = HTTPStatus(error.status).phrase
+        return cls(title=title, status=error.status, detail=error.message, code=error.code)
+
+    def error(self) -> ChartqError:
+        return ChartqError(self.code, self.detail, self.status)
+
+
+class Usage(BaseModel):
+    """Summed over every model call of a turn."""
+
+    model: str | None = None
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    total_tokens: int = 0
+    cached_prompt_tokens: int = 0
+    reasoning_tokens: int = 0
+
+    def __add__(self, other: Self) -> "Usage":
+        counts = {key: value + getattr(other, key) for key, value in self if key != "model"}
+        return Usage(model=other.model or self.model, **counts)
+
+
+class Progress(BaseModel):
+    message: str
+    fraction: float | None = None
+
+
+class JobReceipt(BaseModel):
+    id: str
+    status: Status
+
+
+class Job(JobReceipt):
+    outcomes: list[Outcome] = []
+    usage: Usage = Usage()
+    orchestrator_choice: Choice | None = None
+    error: Problem | None = None
+    progress: Progress | None = None

@@ -1,0 +1,127 @@
+"""What a turn answers with."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from chartq_core.contracts.filters import Filter
+from chartq_core.contracts.packages import TableInfo
+
+
+def _absent(value: object) -> bool:
+    return value is None
+
+
+class Rows(BaseModel):
+    columns: list[str]
+    rows: list[list[Any]]
+
+
+class Visualization(BaseModel):
+    title: str
+    summary: str = Field(description="Alt text.")
+    query: str = Field(description="The SQL whose rows are drawn, in DuckDB's dialect.")
+    notes: list[str] = Field(description="Every assumption, sample, cut and dropped row.")
+    spec: dict[str, Any] | None = Field(None, description="Vega-Lite.", exclude_if=_absent)
+    table: Rows | None = Field(None, description="In place of `spec`.", exclude_if=_absent)
+
+
+class TweakableParam(BaseModel):
+    param: str
+    kind: Literal["field", "fields", "choice", "grouping", "number", "boolean"]
+    label: str
+    value: Any
+    choices: list[Any]
+
+
+class ChartMeta(BaseModel):
+    """`tool_used` and `tool_args` rebuild the chart through `vis_instantiate`."""
+
+    tool_used: str
+    tool_args: dict[str, Any]
+    tweakable_params: list[TweakableParam]
+
+
+class RenderVisualization(BaseModel):
+    name: Literal["RenderVisualization"] = "RenderVisualization"
+    arguments: Visualization
+    meta: ChartMeta
+
+
+class FilterChange(BaseModel):
+    op: Literal["add", "modify", "remove", "clear"]
+    filter: Filter | None
+    filters: list[Filter] = Field(description="The whole active set after this change.")
+
+
+class FilterData(BaseModel):
+    name: Literal["FilterData"] = "FilterData"
+    arguments: FilterChange
+
+
+class Figure(BaseModel):
+    """A figure computed from the schema or by a query."""
+
+    label: str
+    value: str | int | float | bool | None
+
+
+class Explanation(BaseModel):
+    text: list[str | Figure]
+
+
+class FreeTextExplain(BaseModel):
+    name: Literal["FreeTextExplain"] = "FreeTextExplain"
+    arguments: Explanation
+
+
+class Candidate(BaseModel):
+    entity: str
+    field_name: str
+    data_type: str
+    description: str
+
+
+class AmbiguousVariable(BaseModel):
+    query_term: str
+    candidates: list[Candidate]
+
+
+class Clarification(BaseModel):
+    message: str
+    ambiguous_variables: list[AmbiguousVariable]
+
+
+class ClarifyVariable(BaseModel):
+    name: Literal["ClarifyVariable"] = "ClarifyVariable"
+    arguments: Clarification
+
+
+class Refusal(BaseModel):
+    message: str
+    suggestions: list[str]
+    reason: str | None = Field(None, exclude_if=_absent)
+
+
+class Rebuff(BaseModel):
+    name: Literal["Rebuff"] = "Rebuff"
+    arguments: Refusal
+
+
+class Acquisition(BaseModel):
+    package: str
+    tables: list[TableInfo]
+    sources: list[str]
+    illustrative: bool = False
+    notes: list[str] = []
+
+
+class DataAcquired(BaseModel):
+    name: Literal["DataAcquired"] = "DataAcquired"
+    arguments: Acquisition
+
+
+Outcome = Annotated[
+    RenderVisualization | FilterData | FreeTextExplain | ClarifyVariable | Rebuff | DataAcquired,
+    Field(discriminator="name"),
+]

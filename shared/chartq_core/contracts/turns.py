@@ -1,0 +1,128 @@
+"""Requests about data: a turn of conversation, or a chart named outright."""
+
+import zoneinfo
+from typing import Annotated, Any, Literal, Self
+
+import orjson
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WithJsonSchema,
+    model_validator,
+)
+
+from chartq_core.contracts.filters import Filter
+from chartq_core.contracts.wire import Wire
+
+
+def _as_json(value: object) -> object:
+    try:
+        return orjson.dumps(value).decode() if isinstance(value, dict | list) else value
+    except TypeError as error:
+        raise ValueError(str(error)) from error
+
+
+def _known_zone(name: str) -> str:
+    try:
+        zoneinfo.ZoneInfo(name)
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError('expected an IANA time zone, such as "Europe/Paris"') from None
+    return name
+
+
+def _as_text(content: object) -> object:
+    if isinstance(content, list) and all(isinstance(part, dict) for part in content):
+        return "\n".join(str(part.get("text", "")) for part in content)
+    return content or ""
+
+
+def _as_object(arguments: object) -> object:
+    return orjson.loads(arguments) if isinstance(arguments, str) else arguments
+
+
+# Held as text, so that the catalog made from it can be cached by it.
+JsonText = Annotated[
+    str, BeforeValidator(_as_json), WithJsonSchema({"type": ["object", "array", "string"]})
+]
+Arguments = Annotated[dict[str, Any], BeforeValidator(_as_object)]
+
+
+class EchoedFunction(BaseModel):
+    name: str
+    arguments: Arguments = {}
+
+
+class EchoedCall(BaseModel):
+    """An earlier outcome, sent back by the client."""
+
+    function: EchoedFunction
+    meta: dict[str, Any] | None = None
+
+    @model_validator(mode="after")
+    def _without_rows(self) -> Self:
+        """Result rows go no further than the gateway: not into Redis, and never to a model."""
+        arguments = self.function.arguments
+        for key in ("spec", "table"):
+            arguments.pop(key, None)
+        return self
+
+
+class Message(BaseModel):
+    role: Literal["user", "assistant", "system", "tool"]
+    content: Annotated[str, BeforeValidator(_as_text), Field(max_length=20_000)] = ""
+    tool_calls: list[EchoedCall] | None = None
+
+
+class DataRequest(Wire):
+    """Names the data: a `package` on the server, or the description of rows the client holds."""
+
+    package: str | None = None
+    data_schema: JsonText | None = Field(None, description="A Frictionless descriptor.")
+    data_domains: JsonText | None = Field(None, description="Each column's values or range.")
+    filters: Annotated[list[Filter], BeforeValidator(lambda v: [] if v is None else v)] = Field(
+        [], max_length=100
+    )
+    time_zone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.package is None) == (self.data_schema is None):
+            raise ValueError("send either package, or dataSchema with dataDomains")
+        return self
+
+
+class Turn(DataRequest):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "package": "demo",
+                    "messages": [{"role": "user", "content": "total amount by channel"}],
+                }
+            ]
+        }
+    )
+
+    kind: Literal["turn"] = "turn"
+    messages: list[Message] = Field(min_length=1, max_length=1000)
+    mode: Literal["auto"] | None = None
+    issue_reporting: bool = False
+
+    @property
+    def question(self) -> str:
+        return self.messages[-1].content
+
+    @model_validator(mode="after")
+    def _ends_with_a_question(self) -> Self:
+        if self.messages[-1].role != "user" or not self.question.strip():
+            raise ValueError('the last message must have the role "user" and some content')
+        return self
+
+
+class Instantiation(DataRequest):
+    kind: Literal["instantiation"] = "instantiation"
+    tool: str
+    tool_args: Arguments

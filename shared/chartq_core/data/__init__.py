@@ -1,0 +1,1 @@
+"""Tables: their description, storage and the one handle that reads them."""

@@ -1,0 +1,128 @@
+"""Runs queries on a package's Parquet files, on connections that can read nothing else."""
+
+import datetime as dt
+import math
+import os
+import tempfile
+import uuid
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from chartq_core.contracts.outcomes import Rows
+from chartq_core.data.package import Package
+from chartq_core.errors import Invalid, NotFound
+from chartq_core.settings import Settings
+from chartq_core.sql.trees import literal, name, render
+
+Offload = Callable[[Callable[[], Any]], Any]
+"""Runs a blocking function and returns its result. Under gevent, it uses a real thread."""
+
+_LARGEST_EXACT = 2**53
+_PLAIN_TYPES = {"varchar", "boolean", "tinyint", "smallint", "integer"}
+
+
+class Engine:
+    def __init__(self, settings: Settings, offload: Offload) -> None:
+        self._settings = settings
+        self._offload = offload
+        self._connection = lru_cache(maxsize=32)(self._connect)
+
+    def run(self, package: Package, query: str, limit: int) -> Rows:
+        """Return the first `limit` rows, as JSON values."""
+        result: Rows | Exception = self._offload(partial(self._attempt, package, query, limit))
+        if isinstance(result, Exception):
+            raise self._explain(result, package) from result
+        return result
+
+    def _attempt(self, package: Package, query: str, limit: int) -> Rows | Exception:
+        # The error is returned because gevent prints whatever a pooled thread raises.
+        try:
+            with self._connection(package).cursor() as cursor:
+                rows = [list(row) for row in cursor.execute(query).fetchmany(limit)]
+                described = cursor.description
+        except duckdb.Error as error:
+            return error
+        for index, (_, kind, *_) in enumerate(described):
+            if kind.id not in _PLAIN_TYPES:
+                _make_json(rows, index)
+        return Rows.model_construct(columns=[column[0] for column in described], rows=rows)
+
+    def _connect(self, package: Package) -> duckdb.DuckDBPyConnection:
+        paths = {table: package.folder / path for table, path in package.paths.items()}
+        connection = connect(
+            self._settings.query_memory_mb,
+            spill=Path(tempfile.gettempdir()) / f"chartq-{os.getpid()}-{uuid.uuid4().hex}",
+        )
+        for table, path in paths.items():
+            source = f"read_parquet({_text(path)}, hive_partitioning = false)"
+            connection.execute(f"CREATE VIEW {render(name(table))} AS FROM {source}")
+        connection.execute(
+            "SET GLOBAL parquet_metadata_cache = true;"
+            f"SET GLOBAL max_execution_time = {int(self._settings.query_timeout_s * 1000)}"
+        )
+        lock(connection, files=paths.values())
+        return connection
+
+    def _explain(self, error: Exception, package: Package) -> Exception:
+        if not package.folder.exists():
+            return NotFound("unknown_package", f"Package {package.id} has been deleted.")
+        if isinstance(error, duckdb.InterruptException) or "execution time" in str(error):
+            return Invalid(
+                "query_timeout",
+                f"The query ran for more than {self._settings.query_timeout_s:g} s. "
+                "Filter the data, or raise CHARTQ_QUERY_TIMEOUT_S.",
+            )
+        if isinstance(error, duckdb.IOException | duckdb.InternalException):
+            return error
+        cause = str(error).split("\n\nLINE")[0].replace(str(package.folder), "")
+        return Invalid("query_failed", f"The query failed. {cause[:600]}")
+
+
+def connect(memory_mb: int, spill: Path) -> duckdb.DuckDBPyConnection:
+    """An in-memory database that downloads nothing and sees no Python variable."""
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "memory_limit": f"{memory_mb}MB",
+            "temp_directory": str(spill),
+        }
+    )
+    connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+    return connection
+
+
+def lock(
+    connection: duckdb.DuckDBPyConnection, files: Iterable[Path] = (), folders: Iterable[Path] = ()
+) -> None:
+    """Confine a connection to these paths for good. They stay writable, so run only SELECTs."""
+    connection.execute(
+        f"SET allowed_paths = [{', '.join(map(_text, files))}];"
+        f"SET allowed_directories = [{', '.join(map(_text, folders))}];"
+        "SET enable_external_access = false; SET lock_configuration = true"
+    )
+
+
+def _text(path: Path) -> str:
+    return render(literal(str(path)))
+
+
+def _make_json(rows: list[list[Any]], index: int) -> None:
+    # JavaScript would round a larger integer, so such a column travels as text.
+    long = any(isinstance(row[index], int) and abs(row[index]) > _LARGEST_EXACT for row in rows)
+    for row in rows:
+        value = row[index]
+        if isinstance(value, float):
+            row[index] = value if math.isfinite(value) else None
+        elif isinstance(value, Decimal):
+            row[index] = float(value)
+        elif isinstance(value, dt.date | dt.time):
+            row[index] = value.isoformat()
+        elif value is not None and (long or not isinstance(value, int)):
+            row[index] = str(value)

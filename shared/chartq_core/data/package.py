@@ -1,0 +1,105 @@
+"""A package, and its manifest: the `datapackage.json` in its folder."""
+
+import datetime as dt
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+from pydantic import Field
+
+from chartq_core.contracts.packages import ColumnInfo, PackageInfo, TableInfo
+from chartq_core.data.catalog import Catalog
+from chartq_core.data.descriptor import Descriptor, Domain, describe, read_catalog
+from chartq_core.errors import ChartqError
+
+FORMAT = 1
+MANIFEST = "datapackage.json"
+
+
+@dataclass(frozen=True, eq=False)
+class Package:
+    """One version of a set of immutable Parquet tables."""
+
+    id: str
+    version: int
+    name: str
+    created: dt.datetime
+    notes: tuple[str, ...]
+    catalog: Catalog
+    folder: Path
+    paths: dict[str, str]
+    """Each table's Parquet file, relative to the folder."""
+    reading: dict[str, Any]
+    """What acquisition needs in order to read the sources again. Nothing else looks inside."""
+
+    def info(self) -> PackageInfo:
+        tables = [
+            TableInfo(
+                name=table.name,
+                rows=table.rows or 0,
+                columns=[ColumnInfo(name=c.name, type=c.type, role=c.role) for c in table.columns],
+            )
+            for table in self.catalog.tables
+        ]
+        return PackageInfo(
+            id=self.id,
+            version=self.version,
+            name=self.name,
+            created=self.created,
+            tables=tables,
+            notes=list(self.notes),
+        )
+
+
+class _Manifest(Descriptor):
+    format: int = Field(alias="chartq:format")
+    id: str
+    title: str
+    created: dt.datetime
+    version: int = Field(alias="chartq:version")
+    notes: tuple[str, ...] = Field(alias="chartq:notes")
+    domains: tuple[Domain, ...] = Field(alias="chartq:domains")
+    reading: dict[str, Any] = Field(alias="chartq:reading")
+
+
+def read_manifest(folder: Path) -> Package:
+    stored = orjson.loads((folder / MANIFEST).read_bytes())
+    if stored["chartq:format"] > FORMAT:
+        raise ChartqError(
+            "newer_format",
+            f"Package {folder.name} has format {stored['chartq:format']}, and this chartq reads "
+            f"up to format {FORMAT}. Upgrade chartq.",
+            status=409,
+        )
+    manifest = _Manifest.model_validate(stored)
+    return Package(
+        id=manifest.id,
+        version=manifest.version,
+        name=manifest.title,
+        created=manifest.created,
+        notes=manifest.notes,
+        catalog=read_catalog(manifest, manifest.domains),
+        folder=folder,
+        paths={resource.name: str(resource.path) for resource in manifest.resources},
+        reading=manifest.reading,
+    )
+
+
+def manifest_json(package: Package) -> bytes:
+    descriptor, domains = describe(package.catalog)
+    manifest = _Manifest(
+        format=FORMAT,
+        id=package.id,
+        title=package.name,
+        created=package.created,
+        version=package.version,
+        resources=tuple(
+            resource.model_copy(update={"path": package.paths[resource.name]})
+            for resource in descriptor.resources
+        ),
+        notes=package.notes,
+        domains=tuple(domains),
+        reading=package.reading,
+    )
+    return manifest.model_dump_json(exclude_none=True).encode()

@@ -1,0 +1,110 @@
+"""Where packages live. A caller only ever gets its own tenant's shelf."""
+
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+
+from chartq_core.data.package import MANIFEST, Package, manifest_json, read_manifest
+from chartq_core.errors import ChartqError, NotFound, quoted
+from chartq_core.identity import Identity
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root.expanduser().absolute()
+
+    def shelf(self, identity: Identity) -> "Shelf":
+        tenant = hashlib.sha256(identity.tenant.encode()).hexdigest()[:32]
+        return Shelf(self, self.root / "packages" / tenant, identity.write)
+
+    def inbox(self, job: str) -> Path:
+        """Holds an upload's files until its job ends."""
+        return self._private("inbox") / job
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder on the packages' file system, so that moving out of it is atomic."""
+        folder = Path(tempfile.mkdtemp(dir=self._private("scratch")))
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _private(self, name: str) -> Path:
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (self.root / name).mkdir(mode=0o700, exist_ok=True)
+        return self.root / name
+
+
+class Shelf:
+    """One tenant's packages."""
+
+    def __init__(self, store: Store, folder: Path, writable: bool) -> None:
+        self._store = store
+        self._folder = folder
+        self._writable = writable
+
+    def open(self, package_id: str) -> Package:
+        if re.fullmatch(r"[a-z0-9]{1,64}", package_id):
+            folder = self._folder / package_id
+            with suppress(FileNotFoundError):
+                stat = (folder / MANIFEST).stat()
+                return _read(folder, stat.st_ino, stat.st_mtime_ns)
+        raise NotFound(
+            "unknown_package",
+            f"There is no package {quoted(package_id)}. GET /v1/packages lists them.",
+        )
+
+    def list(self) -> list[Package]:
+        packages = []
+        for manifest in self._folder.glob(f"*/{MANIFEST}"):
+            with suppress(NotFound):  # Deleted meanwhile.
+                packages.append(self.open(manifest.parent.name))
+        return sorted(packages, key=lambda package: package.created, reverse=True)
+
+    def publish(self, package: Package) -> Package:
+        """Move a package that was built in a scratch folder into place, whole or not at all."""
+        self.require_write()
+        (package.folder / MANIFEST).write_bytes(manifest_json(package))
+        for path in (*package.folder.rglob("*"), package.folder):
+            _flush(path)
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        target = self._folder / package.id
+        try:
+            package.folder.rename(target)
+        except OSError:
+            # An earlier run of the same job got this far before its worker died.
+            if not target.exists():
+                raise
+        _flush(self._folder)
+        return self.open(package.id)
+
+    def delete(self, package_id: str) -> None:
+        self.require_write()
+        with self._store.scratch() as trash, suppress(FileNotFoundError):
+            self.open(package_id).folder.rename(trash / package_id)
+
+    def require_write(self) -> None:
+        if not self._writable:
+            raise ChartqError(
+                "read_only", 'Changing packages needs a token with "write": true.', status=403
+            )
+
+
+@lru_cache(maxsize=256)
+def _read(folder: Path, _inode: int, _modified: int) -> Package:
+    return read_manifest(folder)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

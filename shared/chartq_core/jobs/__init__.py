@@ -1,0 +1,1 @@
+"""Jobs, the steps that advance them, and their life in Redis."""

@@ -1,0 +1,1 @@
+"""Whatever answers a routing or correcting call with tool calls."""

@@ -1,0 +1,1 @@
+"""Prompts, chart templates and vocabulary."""
