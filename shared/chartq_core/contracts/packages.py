@@ -2,19 +2,52 @@
 
 import datetime as dt
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from chartq_core.contracts.wire import Wire
 from chartq_core.data.catalog import ColumnType, Role
-from chartq_core.data.descriptor import Descriptor, Domain
+from chartq_core.data.descriptor import Descriptor, Domain, Names, SchemaKey
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+DecimalMark = Literal["point", "comma"]
+_Title = Annotated[str, Field(min_length=1, max_length=200)]
+_Description = Annotated[str, Field(max_length=4000)]
+_Marks = Annotated[list[Annotated[str, Field(pattern=r"^[^\x00]*$")]], Field(max_length=100)]
+
+
+def _text_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError("this is not a text encoding; try utf-8, cp1252 or utf-16") from None
+    return name
+
+
+_Delimiter = Annotated[
+    str,
+    Field(pattern=r'^[^"\r\n\x00]$'),
+    BeforeValidator(lambda value: "\t" if value in ("tab", "\\t") else value),
+]
 
 
 class ReadOptions(Wire):
     """Settles what a file leaves ambiguous."""
 
-    name: str | None = None
+    name: _Title | None = Field(None, description="The package's name.")
+    date_order: DateOrder | None = Field(None, description="How to read dates like 03/04/2025.")
+    decimal: DecimalMark | None = Field(None, description="The decimal mark of numbers like 1,250.")
+    delimiter: _Delimiter | None = Field(None, description="One character, or `tab`.")
+    encoding: Annotated[str, AfterValidator(_text_encoding)] | None = Field(
+        None, description="The encoding of text files, such as `cp1250`."
+    )
+    header_row: int | None = Field(
+        None, ge=0, le=1000, description="The row that names the columns, from 1; 0 if none does."
+    )
+    keep_rows: bool = Field(False, description="Keep rows that look like totals or footnotes.")
+    missing_values: _Marks = Field([], description="Cells that mean missing, in any column.")
+    types: dict[str, ColumnType] = Field({}, description="Types, by `column` or `table.column`.")
 
 
 class SourceFile(BaseModel):
@@ -31,10 +64,31 @@ class Upload(BaseModel):
     """False for a package that lives only as long as one command."""
 
 
-class Corrections(Wire):
-    """Changes to a package's types, descriptions and keys."""
+class ColumnCorrection(Wire):
+    """A change to `type` or the three keys after it reads the column again from its source."""
 
-    name: str | None = None
+    type: ColumnType | None = None
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    missing_values: _Marks | None = None
+    role: Role | None = None
+    description: _Description | None = None
+
+
+class TableCorrection(Wire):
+    description: _Description | None = None
+    columns: dict[str, ColumnCorrection] = {}
+    primary_key: Names | None = None
+    foreign_keys: list[SchemaKey] | None = Field(
+        None, max_length=200, description="Replaces all of the table's foreign keys."
+    )
+
+
+class Corrections(Wire):
+    """Changes to a package's types, descriptions and keys. What is left out stays as it is."""
+
+    name: _Title | None = None
+    tables: dict[str, TableCorrection] = {}
 
 
 class Revision(BaseModel):

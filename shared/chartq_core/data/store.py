@@ -1,11 +1,13 @@
 """Where packages live. A caller only ever gets its own tenant's shelf."""
 
+import fcntl
 import hashlib
 import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +15,9 @@ from pathlib import Path
 from chartq_core.data.package import MANIFEST, Package, manifest_json, read_manifest
 from chartq_core.errors import ChartqError, NotFound, quoted
 from chartq_core.identity import Identity
+
+_RETIRED_FOR_S = 24 * 3600
+"""A replaced table stays this long, for the queries that began on its version."""
 
 
 class Store:
@@ -32,9 +37,22 @@ class Store:
         """A folder on the packages' file system, so that moving out of it is atomic."""
         folder = Path(tempfile.mkdtemp(dir=self._private("scratch")))
         try:
-            yield folder
+            with _locked(folder):
+                yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
+
+    def sweep(self, older_than_s: float) -> None:
+        """Remove the inbox and scratch folders that nothing has written to for this long.
+
+        A scratch folder that is in use is locked, and stays however old it is.
+        """
+        for folder in (*self.root.glob("inbox/*"), *self.root.glob("scratch/*")):
+            with suppress(OSError):  # In use, or removed meanwhile.
+                written = max(path.lstat().st_mtime for path in (folder, *folder.iterdir()))
+                if time.time() - written >= older_than_s:
+                    with _locked(folder, wait=False):
+                        shutil.rmtree(folder)
 
     def _private(self, name: str) -> Path:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -85,6 +103,24 @@ class Shelf:
         _flush(self._folder)
         return self.open(package.id)
 
+    def revise(self, package_id: str, change: Callable[[Package], Package]) -> Package:
+        """Replace a package by what `change` makes of its latest version, one change at a time.
+
+        `change` builds in a scratch folder, which needs to hold only the tables that are new.
+        """
+        self.require_write()
+        folder = self.open(package_id).folder
+        try:
+            with _locked(folder):
+                current = read_manifest(folder)
+                revised = change(current)
+                if revised is not current:
+                    _replace(current, revised)
+                return read_manifest(folder)
+        except Exception:
+            self.open(package_id)  # If it was deleted meanwhile, that is the cause.
+            raise
+
     def delete(self, package_id: str) -> None:
         self.require_write()
         with self._store.scratch() as trash, suppress(FileNotFoundError):
@@ -95,6 +131,31 @@ class Shelf:
             raise ChartqError(
                 "read_only", 'Changing packages needs a token with "write": true.', status=403
             )
+
+
+def _replace(current: Package, revised: Package) -> None:
+    old, new = set(current.paths.values()), set(revised.paths.values())
+    (revised.folder / MANIFEST).write_bytes(manifest_json(revised))
+    for path in old - new:
+        os.utime(current.folder / path)
+    # The manifest moves last: until then, readers see the current version.
+    for path in (*(new - old), MANIFEST):
+        _flush(revised.folder / path)
+        _flush((revised.folder / path).replace(current.folder / path).parent)
+    for file in current.folder.glob("*.parquet"):
+        if file.name not in new and time.time() - file.stat().st_mtime > _RETIRED_FOR_S:
+            file.unlink()
+
+
+@contextmanager
+def _locked(folder: Path, wait: bool = True) -> Iterator[None]:
+    """Exclude other threads and processes. The system releases the lock if its holder dies."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield
+    finally:
+        os.close(descriptor)
 
 
 @lru_cache(maxsize=256)

@@ -1,0 +1,123 @@
+"""Measure each column of a finished table, exactly, and give it a role."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from chartq_acquisition.workbench import Workbench, parquet, stacked
+from chartq_core.data.catalog import Column, ColumnType
+from chartq_core.data.roles import with_role
+from chartq_core.sql.trees import column, sql
+
+_LISTED_TEXTS = 1000
+_LISTED_NUMBERS = 50
+_SAMPLE = 20
+_LONGEST_VALUE = 2000
+_COLUMN_CHARACTERS = 200_000
+_TABLE_CHARACTERS = 4_000_000
+_BATCH_CELLS = 2_000_000
+
+_TYPES: dict[str, ColumnType] = {
+    "VARCHAR": "string",
+    "BIGINT": "integer",
+    "DOUBLE": "number",
+    "DECIMAL": "number",
+    "BOOLEAN": "boolean",
+    "DATE": "date",
+    "TIMESTAMP": "datetime",
+    "TIMESTAMP WITH TIME ZONE": "datetime",
+    "TIME": "time",
+}
+_COUNTS = (
+    "WITH counts AS (SELECT place, value, count(*) AS n FROM ($cells) "
+    "WHERE value IS NOT NULL GROUP BY place, value) "
+)
+_BY_FREQUENCY = _COUNTS + (
+    "SELECT place, sum(n), count(*), NULL, NULL, "
+    "min((-n, value), $limit) FILTER (WHERE strlen(CAST(value AS TEXT)) <= $longest) "
+    "FROM counts GROUP BY place"
+)
+# As text, because an instant or a year past 9999 has no plain Python value.
+_BY_VALUE = _COUNTS + (
+    "SELECT place, sum(n), count(*), CAST(min(value) AS TEXT), CAST(max(value) AS TEXT), "
+    "CAST(min(value, $limit) AS TEXT[]) FROM counts GROUP BY place"
+)
+
+
+def profile(bench: Workbench, path: Path, rows: int) -> tuple[Column, ...]:
+    described = bench.rows(sql("DESCRIBE SELECT * FROM $table", table=parquet(path)))
+    stored = {name: kind for name, kind, *_ in described}
+    columns: dict[str, Column] = {}
+    for names in _batches(stored, rows):
+        with bench.part(len(columns) / len(stored), (len(columns) + len(names)) / len(stored)):
+            columns |= {c.name: c for c in _measure(bench, path, names, stored[names[0]], rows)}
+    return tuple(with_role(c, rows) for c in _bounded([columns[name] for name in stored]))
+
+
+def _batches(stored: dict[str, str], rows: int) -> Iterator[list[str]]:
+    """Columns of one type share a query, as far as their values fit in memory together."""
+    by_type = defaultdict(list)
+    for name, kind in stored.items():
+        by_type[kind].append(name)
+    size = max(1, min(250, _BATCH_CELLS // max(rows, 1)))
+    for names in by_type.values():
+        yield from (names[start : start + size] for start in range(0, len(names), size))
+
+
+def _measure(
+    bench: Workbench, path: Path, names: list[str], stored: str, rows: int
+) -> Iterator[Column]:
+    kind = _TYPES[stored.split("(")[0]]
+    labels = kind in ("string", "boolean")
+    query = sql(
+        _BY_FREQUENCY if labels else _BY_VALUE,
+        cells=stacked(parquet(path), [column(name) for name in names]),
+        limit=_LISTED_TEXTS if labels else _LISTED_NUMBERS,
+        longest=_LONGEST_VALUE,
+    )
+    found = {place: figures for place, *figures in bench.rows(query)}
+    for place, name in enumerate(names):
+        present, distinct, low, high, listed = found.get(place, (0, 0, None, None, []))
+        if labels:
+            values = [value for _, value in listed or ()]
+            values = values if len(values) == distinct else values[:_SAMPLE]
+        elif distinct > _LISTED_NUMBERS or kind in ("date", "datetime"):
+            values = []
+        else:
+            values = [_scalar(text, kind) for text in listed]
+        yield Column(
+            name=name,
+            type=kind,
+            role="category",
+            zoned=stored.endswith("ZONE"),
+            missing=rows - present,
+            distinct=distinct,
+            minimum=low and _scalar(low, kind),
+            maximum=high and _scalar(high, kind),
+            values=tuple(values),
+        )
+
+
+def _scalar(text: str, kind: ColumnType) -> Any:
+    if kind == "integer":
+        return int(text)
+    if kind == "number":
+        return float(Decimal(text))
+    return text.replace(" ", "T").replace("+00", "+00:00") if kind == "datetime" else text
+
+
+def _bounded(columns: Sequence[Column]) -> list[Column]:
+    """Shorten the longest lists of values until the manifest is of a reasonable size."""
+    sizes = [sum(len(str(value)) + 3 for value in c.values) for c in columns]
+    bounded, left = list(columns), _TABLE_CHARACTERS
+    for done, index in enumerate(sorted(range(len(columns)), key=sizes.__getitem__)):
+        values, size = columns[index].values, sizes[index]
+        share = min(_COLUMN_CHARACTERS, left // (len(columns) - done))
+        if size > share and columns[index].type == "string":
+            values = values[: min(_SAMPLE, max(1, len(values) * share // size))]
+            bounded[index] = columns[index].model_copy(update={"values": values})
+            size = sum(len(str(value)) + 3 for value in values)
+        left -= size
+    return bounded
