@@ -1,8 +1,9 @@
 """Every setting, read from the environment."""
 
 from pathlib import Path
+from typing import Any
 
-from pydantic import Field, SecretStr
+from pydantic import DirectoryPath, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -20,6 +21,9 @@ class Settings(BaseSettings):
     openai_api_key: SecretStr | None = Field(
         None, validation_alias="OPENAI_API_KEY", description="That server's key."
     )
+    model_options: dict[str, Any] = Field(
+        {}, description='JSON merged into each model request, such as `{"temperature": 0}`.'
+    )
     model_timeout_s: float = Field(60, gt=0, description="Time allowed for one model call.")
 
     redis_url: str = Field(
@@ -29,11 +33,24 @@ class Settings(BaseSettings):
         default_factory=lambda: Path.home() / ".local" / "share" / "chartq",
         description="The folder that holds packages.",
     )
+    skills: DirectoryPath | None = Field(
+        None, description="A folder of your own `templates/` and `prompts/`."
+    )
     jwt_secret: SecretStr | None = Field(
         None,
         min_length=32,
         description="Verifies HS256 bearer tokens. Unset, the gateway serves loopback only.",
     )
+
+    secret_key: SecretStr | None = Field(
+        None,
+        min_length=32,
+        description="Encrypts callers' own model keys in Redis. The same in every service.",
+    )
+    budget_check: str | None = Field(
+        None, description="`module:function` that may refuse a turn before it costs anything."
+    )
+    issue_reports: bool = Field(False, description="Record the reports that users send.")
 
     lease_s: float = Field(
         10, gt=0, description="A step whose worker is silent this long is run again."

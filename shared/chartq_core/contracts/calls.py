@@ -8,6 +8,8 @@ from pydantic import BaseModel
 class ToolCall(BaseModel):
     name: str
     arguments: dict[str, Any] = {}
+    echo: dict[str, Any] = {}
+    """What the model's server wants sent back with the call, such as a signature."""
     fault: str | None = None
     """Why the reply could not be read as a call. Such a call is rejected like any wrong one."""
 
@@ -17,3 +19,4 @@ class Exchange(BaseModel):
 
     call: ToolCall
     reply: str
+    rejected: bool

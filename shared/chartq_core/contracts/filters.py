@@ -1,10 +1,14 @@
 """A filter, as the client and the planner write it."""
 
+import re
+from itertools import count
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, FiniteFloat, StrictInt, model_validator
 
 from chartq_core.contracts.wire import Wire
+
+MAX_FILTERS = 100
 
 Text = Annotated[str, Field(max_length=10_000, pattern=r"^[^\x00]*$")]
 Bound = StrictInt | Annotated[FiniteFloat, Field(strict=True)] | Text
@@ -47,3 +51,10 @@ class Filter(Wire):
                 "an interval filter needs intervalRange.min or .max, and no pointValues"
             )
         return self
+
+
+def with_ids(filters: list[Filter]) -> list[Filter]:
+    """Give each filter that lacks an id the next free one of `f1`, `f2` and so on."""
+    numbers = [int(f.id[1:]) for f in filters if f.id and re.fullmatch(r"f[0-9]{1,9}", f.id)]
+    fresh = count(max(numbers, default=0) + 1)
+    return [f if f.id else f.model_copy(update={"id": f"f{next(fresh)}"}) for f in filters]

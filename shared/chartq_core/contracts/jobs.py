@@ -20,6 +20,23 @@ Choice = Literal[
 ]
 
 
+_CHOICES: dict[str, Choice] = {
+    "RenderVisualization": "render-visualization",
+    "FilterData": "get-subset-of-data",
+    "ClarifyVariable": "clarify-variable",
+    "OfferIssueReport": "offer-issue-report",
+    "Rebuff": "rebuff",
+    "FreeTextExplain": "explain",
+}
+
+
+def choice_of(outcome_names: set[str]) -> Choice | None:
+    """Sum a turn up in one word."""
+    if {"RenderVisualization", "FilterData"} <= outcome_names:
+        return "both"
+    return next((choice for name, choice in _CHOICES.items() if name in outcome_names), None)
+
+
 class Problem(BaseModel):
     """RFC 9457 problem details, with a stable `code`."""
 

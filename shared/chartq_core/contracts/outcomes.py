@@ -108,6 +108,16 @@ class Rebuff(BaseModel):
     arguments: Refusal
 
 
+class IssueOffer(BaseModel):
+    message: str
+    summary: str
+
+
+class OfferIssueReport(BaseModel):
+    name: Literal["OfferIssueReport"] = "OfferIssueReport"
+    arguments: IssueOffer
+
+
 class Acquisition(BaseModel):
     package: str
     tables: list[TableInfo]
@@ -122,6 +132,6 @@ class DataAcquired(BaseModel):
 
 
 Outcome = Annotated[
-    RenderVisualization | FilterData | FreeTextExplain | ClarifyVariable | Rebuff | DataAcquired,
+    RenderVisualization | FilterData | FreeTextExplain | ClarifyVariable | Rebuff | OfferIssueReport | DataAcquired,
     Field(discriminator="name"),
 ]

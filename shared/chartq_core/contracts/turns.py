@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from chartq_core.contracts.filters import Filter
+from chartq_core.contracts.filters import MAX_FILTERS, Filter
 from chartq_core.contracts.wire import Wire
 
 
@@ -43,6 +43,17 @@ def _as_object(arguments: object) -> object:
     return orjson.loads(arguments) if isinstance(arguments, str) else arguments
 
 
+def _without_data(part: Any, depth: int = 0) -> Any:
+    if depth > 32:
+        raise ValueError("the spec is nested more than 32 deep")
+    if isinstance(part, list):
+        return [_without_data(item, depth + 1) for item in part]
+    if isinstance(part, dict):
+        dropped = ("data", "datasets", "description", "config")
+        return {k: _without_data(v, depth + 1) for k, v in part.items() if k not in dropped}
+    return part
+
+
 # Held as text, so that the catalog made from it can be cached by it.
 JsonText = Annotated[
     str, BeforeValidator(_as_json), WithJsonSchema({"type": ["object", "array", "string"]})
@@ -64,9 +75,13 @@ class EchoedCall(BaseModel):
     @model_validator(mode="after")
     def _without_rows(self) -> Self:
         """Result rows go no further than the gateway: not into Redis, and never to a model."""
-        arguments = self.function.arguments
-        for key in ("spec", "table"):
-            arguments.pop(key, None)
+        if self.function.name == "RenderVisualization":
+            given = self.function.arguments
+            self.function.arguments = {k: given[k] for k in ("title", "query") if k in given}
+            if isinstance(spec := given.get("spec"), dict):
+                self.function.arguments["spec"] = _without_data(spec)
+        if self.meta:
+            self.meta.pop("tweakable_params", None)
         return self
 
 
@@ -83,14 +98,17 @@ class DataRequest(Wire):
     data_schema: JsonText | None = Field(None, description="A Frictionless descriptor.")
     data_domains: JsonText | None = Field(None, description="Each column's values or range.")
     filters: Annotated[list[Filter], BeforeValidator(lambda v: [] if v is None else v)] = Field(
-        [], max_length=100
+        [], max_length=MAX_FILTERS
     )
     time_zone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
 
     @model_validator(mode="after")
-    def _one_source(self) -> Self:
+    def _is_consistent(self) -> Self:
         if (self.package is None) == (self.data_schema is None):
             raise ValueError("send either package, or dataSchema with dataDomains")
+        ids = [given.id for given in self.filters if given.id]
+        if len(set(ids)) < len(ids):
+            raise ValueError("two filters have the same id")
         return self
 
 

@@ -5,7 +5,7 @@ import math
 import os
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache, partial
 from pathlib import Path
@@ -16,11 +16,9 @@ import duckdb
 from chartq_core.contracts.outcomes import Rows
 from chartq_core.data.package import Package
 from chartq_core.errors import Invalid, NotFound
+from chartq_core.runtime import Offload
 from chartq_core.settings import Settings
 from chartq_core.sql.trees import literal, name, render
-
-Offload = Callable[[Callable[[], Any]], Any]
-"""Runs a blocking function and returns its result. Under gevent, it uses a real thread."""
 
 _LARGEST_EXACT = 2**53
 _PLAIN_TYPES = {"varchar", "boolean", "tinyint", "smallint", "integer"}

@@ -1,21 +1,24 @@
 """A step is a plain function that advances a job and names the queue that is next."""
 
+import math
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from chartq_core.contracts.calls import ToolCall
+from chartq_core.contracts.calls import Exchange, ToolCall
 from chartq_core.contracts.filters import Filter
-from chartq_core.contracts.jobs import Choice, Progress, Usage
+from chartq_core.contracts.jobs import Progress, Usage
 from chartq_core.contracts.outcomes import Outcome
 from chartq_core.contracts.packages import Revision, Upload
 from chartq_core.contracts.turns import Instantiation, Turn
 from chartq_core.identity import Identity
 from chartq_core.runtime import Runtime
+from chartq_core.settings import Settings
 
-Queue = Literal["router", "binding", "acquisition"]
+Queue = Literal["router", "filters", "binding", "acquisition"]
 Request = Annotated[Turn | Instantiation | Upload | Revision, Field(discriminator="kind")]
 
 
@@ -24,12 +27,21 @@ class Order(BaseModel):
 
     identity: Identity
     request: Request
+    conversation: str | None = None
+    """The client's name for the conversation, under which model calls are traced."""
+    sealed_key: str | None = None
+    """The caller's own model key, encrypted."""
 
     @property
     def first_queue(self) -> Queue:
         if isinstance(self.request, Upload | Revision):
             return "acquisition"
         return "router" if isinstance(self.request, Turn) else "binding"
+
+
+    def time_allowed(self, settings: Settings) -> float:
+        slow = self.first_queue == "acquisition"
+        return settings.upload_deadline_s if slow else settings.turn_deadline_s
 
 
 class State(BaseModel):
@@ -40,7 +52,8 @@ class State(BaseModel):
     filters: list[Filter] | None = None
     """The active filters, once this turn has changed them."""
     usage: Usage = Usage()
-    choice: Choice | None = None
+    exchanges: list[Exchange] = []
+    """This turn's look-ups, and the rejections that every later step must keep in view."""
 
 
 class Abandoned(Exception):
@@ -56,8 +69,14 @@ class Run:
     runtime: Runtime
     state: State = field(default_factory=State)
     outcomes: list[Outcome] = field(default_factory=list)
+    deadline: float = math.inf
+    """When the job fails, in seconds since the epoch."""
     report: Callable[[Progress], None] = lambda progress: None
     """Tell the job's owner how it is going. Raises `Abandoned` if nobody wants the result."""
 
 
 Step = Callable[[Run], Queue | None]
+
+
+def new_job_id() -> str:
+    return secrets.token_hex(12)

@@ -44,9 +44,8 @@ def name(text: str) -> exp.Identifier:
     return exp.Identifier(this=text, quoted=True)
 
 
-def column(text: str, table: str | exp.Identifier | None = None) -> exp.Column:
-    qualifier = name(table) if isinstance(table, str) else table and table.copy()
-    return exp.Column(this=name(text), table=qualifier)
+def column(text: str, of: str | None = None) -> exp.Column:
+    return exp.Column(this=name(text), table=name(of) if of else None)
 
 
 def named(node: exp.Expr, text: str) -> exp.Alias:
@@ -54,11 +53,17 @@ def named(node: exp.Expr, text: str) -> exp.Alias:
 
 
 def literal(value: Value) -> exp.Expr:
+    if isinstance(value, dt.datetime) and value.tzinfo:
+        return sql("CAST($text AS TIMESTAMPTZ)", text=value.isoformat(" "))
     if isinstance(value, dt.datetime):
         return sql("CAST($text AS TIMESTAMP)", text=value.isoformat(" "))
     if isinstance(value, dt.date):
         return sql("CAST($text AS DATE)", text=value.isoformat())
     return exp.convert(value)
+
+
+def table(text: str) -> exp.Table:
+    return exp.Table(this=name(text))
 
 
 def render(tree: exp.Expr, pretty: bool = False) -> str:

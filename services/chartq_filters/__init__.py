@@ -1,0 +1,1 @@
+"""Validates a planner's filter operations and owns their retries."""

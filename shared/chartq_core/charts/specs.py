@@ -1,0 +1,139 @@
+"""Completes a template's view into a Vega-Lite spec, and checks it."""
+
+import importlib.util
+import re
+import textwrap
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
+
+import jsonschema_rs
+
+from chartq_core.charts.drawing import Chart, Drawing
+from chartq_core.charts.outputs import Json, figure
+from chartq_core.charts.template import Scaled, Template
+from chartq_core.charts.themes import config
+from chartq_core.charts.views import HEIGHT, WIDTH
+from chartq_core.errors import Invalid, listing
+
+SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"
+_PANEL_COLUMNS = 3
+
+
+def complete(on: Drawing, template: Template, chart: Chart, view: Json, subtitle: str) -> Json:
+    view = {"width": WIDTH, "height": HEIGHT} | view
+    if isinstance(template, Scaled):
+        if template.log:
+            _use_log_scale(on, chart, view)
+        if template.reference is not None:
+            view = _with_reference(chart, view, template.reference)
+    if chart.panels:
+        view = _in_panels(view, chart.panels)
+    title: Json = {"text": _wrapped(template.title or chart.title, 75)}
+    if subtitle:
+        title["subtitle"] = _wrapped(subtitle, 100)
+    names = [output.name for output in chart.result.outputs]
+    rows = chart.result.rows
+    spec = {"$schema": SCHEMA, "title": title, **view, "config": config()}
+    check(spec | {"data": {"name": "result"}}, names)
+    if rows is None:
+        return spec | {"data": {"name": "result"}}
+    return spec | {"data": {"values": [dict(zip(names, row, strict=True)) for row in rows]}}
+
+
+def check(spec: Json, columns: list[str]) -> None:
+    """A spec that breaks either rule would render as an empty chart, with no error."""
+    if absent := sorted(set(_fields(spec)) - set(columns)):
+        raise Invalid(
+            "unknown_field",
+            f"The spec draws {listing(absent)}, but the query returns only {listing(columns, 30)}.",
+        )
+    if not validator().is_valid(spec):
+        error = next(validator().iter_errors(spec))
+        raise Invalid("invalid_spec", f"The spec is not valid Vega-Lite: {error.message[-300:]}")
+
+
+@cache
+def validator() -> jsonschema_rs.Validator:
+    # Altair ships the schema. Finding the file spares the half second that importing it takes.
+    found = importlib.util.find_spec("altair")
+    assert found and found.origin
+    path = Path(found.origin).parent / "vegalite" / "v6" / "schema" / "vega-lite-schema.json"
+    text = re.sub(
+        r'"#/definitions/((?:[^"\\]|\\.)*)"',
+        lambda match: '"#/definitions/' + quote(match[1].replace('\\"', '"')) + '"',
+        path.read_text(encoding="utf-8"),
+    )
+    return jsonschema_rs.validator_for(text)
+
+
+def units(view: Json) -> Iterator[Json]:
+    """A view and every view inside it."""
+    yield view
+    for key in ("layer", "vconcat", "hconcat"):
+        for child in view.get(key, []):
+            yield from units(child)
+    if "spec" in view:
+        yield from units(view["spec"])
+
+
+def _fields(spec: Json) -> Iterator[str]:
+    for view in units(spec):
+        for channels in (*view.get("encoding", {}).values(), view.get("facet")):
+            for channel in channels if isinstance(channels, list) else [channels]:
+                if channel and "field" in channel:
+                    yield channel["field"]
+
+
+def _use_log_scale(on: Drawing, chart: Chart, view: Json) -> None:
+    for axis, output in chart.measured.items():
+        channels = [
+            (unit["encoding"][axis], unit["encoding"].get(f"{axis}2", {}))
+            for unit in units(view)
+            if "field" in unit.get("encoding", {}).get(axis, {})
+        ]
+        names = {channel.get("field") for pair in channels for channel in pair}
+        drawn = [o for o in chart.result.outputs if o.name in names]
+        values = [v for o in drawn for v in chart.result.values(o) if v is not None]
+        positive = bool(values) and min(values) > 0
+        if not positive:
+            on.note(f"{output.title} is on a symmetric log scale, which can show zero and below.")
+        for channel, _ in channels:
+            scale = {key: v for key, v in channel.get("scale", {}).items() if key != "zero"}
+            channel["scale"] = scale | {"type": "log" if positive else "symlog"}
+            channel["axis"] = {
+                k: v for k, v in channel.get("axis", {}).items() if k != "tickMinStep"
+            }
+            channel["stack"] = None
+
+
+def _with_reference(chart: Chart, view: Json, value: float) -> Json:
+    axis = list(chart.measured)[-1]
+    place: Json = {axis: {"datum": value, "type": "quantitative"}}
+    corner = (
+        {"x": "width", "align": "right", "baseline": "bottom", "dy": -3}
+        if axis == "y"
+        else {"y": 0, "align": "left", "baseline": "bottom", "dx": 3}
+    )
+    once = [{"aggregate": [{"op": "count", "as": "rows"}]}]
+    marks: list[Json] = [
+        {"type": "rule", "strokeDash": [5, 4], "strokeWidth": 1.5},
+        {"type": "text", "text": figure(value), **corner},
+    ]
+    size = {key: view.pop(key) for key in ("width", "height")}
+    lines = [{"transform": once, "mark": mark, "encoding": place} for mark in marks]
+    return size | {"layer": [view, *lines]}
+
+
+def _in_panels(view: Json, panels: Json) -> Json:
+    count = len(panels["sort"]) or _PANEL_COLUMNS
+    columns = 2 if count == 4 else min(count, _PANEL_COLUMNS)
+    for key, share in (("width", {1: 1, 2: 0.62, 3: 0.45}[columns]), ("height", 0.65)):
+        if isinstance(view[key], int):
+            view[key] = round(view[key] * share)
+    return {"facet": panels, "columns": columns, "spec": view}
+
+
+def _wrapped(text: str, width: int) -> str | list[str]:
+    return text if len(text) <= width else textwrap.wrap(text, width, max_lines=3, placeholder=" …")

@@ -1,0 +1,44 @@
+"""What templates that return a table share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from chartq_core.charts.drawing import Drawing, Page, Result
+from chartq_core.charts.outputs import Output, free_name
+
+
+def under_names(outputs: Sequence[Output], names: Sequence[str]) -> list[Output]:
+    """No renderer reads a table's headers as fields, so they can be exactly as given."""
+    chosen: list[Output] = []
+    for output, wanted in zip(outputs, names, strict=True):
+        chosen.append(replace(output, name=free_name(wanted, (done.name for done in chosen))))
+    return chosen
+
+
+def paged(
+    on: Drawing,
+    source: exp.Identifier,
+    outputs: list[Output],
+    order: list[exp.Expr],
+    count: Callable[[], int | None],
+    limit: int | None = None,
+) -> tuple[Result, str]:
+    """One page of the first `limit` rows, and a sentence that says how many there are in all."""
+    page = on.page
+    if limit is not None:
+        page = Page(page.offset, max(0, min(page.size, limit - page.offset)))
+    result = on.result(source, outputs, order, page)
+    if result.rows is None:
+        on.note(f"The query returns at most {page.size:,} rows.")
+        return result, "A table."
+    shown = len(result.rows)
+    if shown < page.size and not page.offset:
+        return result, f"A table of {shown:,} {'row' if shown == 1 else 'rows'}."
+    total = count() or 0
+    extent = f"Rows {page.offset + 1:,} to {page.offset + shown:,}" if shown else "None"
+    sentence = f"{extent} of {total:,} are shown."
+    if shown < total:
+        on.note(sentence)
+    return result, f"A table. {sentence}"

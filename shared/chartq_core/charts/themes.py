@@ -1,0 +1,57 @@
+"""How charts look."""
+
+from typing import Literal
+
+from chartq_core.charts.outputs import Json
+
+Theme = Literal["light", "dark", "print"]
+
+# Okabe and Ito's colour-blind-safe set, then three of Paul Tol's muted colours.
+PALETTE = [
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"),
+    *("#882255", "#999933", "#6f5fc6"),
+]
+GREY = ["#9aa1a9", "#c9ced4"]
+
+_INKS = {
+    "light": ("#ffffff", "#1f2933", "#52606d", "#e4e7eb"),
+    "dark": ("#15191e", "#f0f3f6", "#b1bac4", "#30363d"),
+    "print": ("#ffffff", "#000000", "#000000", "#d9d9d9"),
+}
+
+
+def config(theme: Theme = "light") -> Json:
+    """A spec's `config`. No view names a colour of text or background, so this sets them all."""
+    paper, ink, soft, faint = _INKS[theme]
+    guide = {"labelColor": soft, "labelFontSize": 12, "titleColor": ink, "titleFontSize": 12}
+    return {
+        "background": paper,
+        "padding": 16,
+        "font": "Helvetica, Arial, sans-serif",
+        "view": {"stroke": None},
+        "title": {
+            "anchor": "start",
+            "color": ink,
+            "fontSize": 16,
+            "offset": 14,
+            "subtitleColor": soft,
+        },
+        "axis": guide
+        | {
+            "domainColor": soft,
+            "tickColor": soft,
+            "gridColor": faint,
+            "labelLimit": 220,
+            "titlePadding": 10,
+        },
+        "axisDiscrete": {"ticks": False, "labelPadding": 6},
+        "axisQuantitative": {"tickCount": 6},
+        "axisTemporal": {"grid": False, "labelSeparation": 12},
+        "legend": guide | {"labelLimit": 220, "symbolLimit": 60, "symbolOpacity": 1},
+        "header": guide,
+        "mark": {"color": "#4ba3dd" if theme == "dark" else PALETTE[0]},
+        "text": {"color": ink},
+        "rule": {"color": soft},
+        "arc": {"stroke": paper},
+        "range": {"category": PALETTE},
+    }

@@ -1,0 +1,1 @@
+"""Settling a planner's calls: look-ups, retries and the outcomes that are text."""

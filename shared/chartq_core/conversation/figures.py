@@ -1,0 +1,59 @@
+"""A planner never supplies numbers. Each figure in its words must come from somewhere."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from chartq_core.errors import Invalid, listing
+from chartq_core.planners.interface import Brief
+from chartq_core.planners.overview import overview
+
+_NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?")
+_NOT_A_FIGURE = re.compile(r"\{\d+\}|chart_\d+|^\s*\d{1,2}[.)]\s", re.MULTILINE)
+
+
+def require_known_figures(brief: Brief, prose: str, also: Iterable[object] = ()) -> None:
+    """`also` holds more places where a figure may come from, such as the call's own arguments."""
+    typed = _figures(_NOT_A_FIGURE.sub(" ", prose))
+    if typed and (unknown := typed - _known(brief) - _figures(" ".join(map(str, also)))):
+        raise Invalid(
+            "typed_figure",
+            f"The figure {listing(sorted(unknown), 5)} is in neither the question nor the data's "
+            "description. Figures must be computed: leave it out, or ask for it in figures.",
+        )
+
+
+def require_users_number(brief: Brief, number: float) -> None:
+    """Its scale is free, since 0.5 may have been "50%" and 2000000 "2 million"."""
+    said = [message.content for message in brief.messages if message.role != "assistant"]
+    said += [str(chart.arguments.get("reference")) for chart in brief.charts]
+    if number and _digits(f"{abs(number):.12f}") not in map(_digits, _figures(" ".join(said))):
+        raise Invalid(
+            "typed_figure",
+            f"The user did not give the number {number:g}, so it cannot be a reference line.",
+        )
+
+
+def _known(brief: Brief) -> frozenset[str]:
+    texts = [message.content for message in brief.messages if message.role != "assistant"]
+    texts += [exchange.reply for exchange in brief.exchanges if not exchange.rejected]
+    texts += [str(given.model_dump(exclude={"id"})) for given in brief.filters]
+    texts += [str(chart.arguments) for chart in brief.charts]
+    texts += [f"{brief.now:%Y-%m-%d} {len(brief.catalog.tables)}"]
+    return _figures(" ".join(texts)) | _figures(overview(brief.catalog).text)
+
+
+@lru_cache(maxsize=64)
+def _figures(text: str) -> frozenset[str]:
+    """Each number in one spelling.
+
+    >>> sorted(_figures("1,250.50 or 007"))
+    ['1250.5', '7']
+    """
+    plain = (found.replace(",", "") for found in _NUMBER.findall(text))
+    trimmed = (n.rstrip("0").rstrip(".") if "." in n else n for n in plain)
+    return frozenset(re.sub(r"^0+(?=\d)", "", number) for number in trimmed)
+
+
+def _digits(number: str) -> str:
+    return f"{float(number):.9e}".partition("e")[0]

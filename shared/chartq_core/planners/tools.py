@@ -1,0 +1,141 @@
+"""The tools that a planner may call besides the templates. Each docstring is shown to a model."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from chartq_core.charts.measures import Aggregate
+from chartq_core.contracts.filters import Filter
+from chartq_core.errors import Invalid, explain_validation, quoted
+
+
+def _joined(text: object) -> object:
+    is_pieces = isinstance(text, list) and all(isinstance(piece, str) for piece in text)
+    return "".join(text) if isinstance(text, list) and is_pieces else text
+
+
+def without_nulls(value: Any) -> Any:
+    """Models often spell an absent argument as null. A null in a list is a value."""
+    if isinstance(value, dict):
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+Prose = Annotated[str, BeforeValidator(_joined), Field(min_length=1, max_length=8000)]
+
+
+class Tool(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    @classmethod
+    def read(cls, arguments: dict[str, Any]) -> Self:
+        try:
+            return cls.model_validate(without_nulls(arguments))
+        except ValidationError as error:
+            raise Invalid(
+                "invalid_arguments",
+                f"The arguments of {quoted(cls.__name__)} are not valid. "
+                f"{explain_validation(error.errors())}",
+            ) from None
+
+
+class Operation(BaseModel):
+    op: Literal["add", "modify", "remove", "clear"]
+    id: str | None = None
+    filter: Filter | None = None
+
+    @model_validator(mode="after")
+    def _has_what_it_needs(self) -> Self:
+        self.id = self.id or (self.filter.id if self.filter else None)
+        if self.op in ("add", "modify") and self.filter is None:
+            raise ValueError(f"{self.op} needs a whole filter")
+        if self.op in ("modify", "remove") and self.id is None:
+            raise ValueError(f"{self.op} needs the id of an active filter")
+        return self
+
+
+class ApplyFilterOperations(Tool):
+    """Change the active filters, which narrow every chart. modify and remove take an id."""
+
+    operations: list[Operation] = Field(min_length=1, max_length=20)
+
+
+class ListFieldValues(Tool):
+    """Look up a column's values, when the one you need may not be listed."""
+
+    entity: str
+    field: str
+    contains: str = Field("", max_length=200)
+
+
+class GetVisualizationSpec(Tool):
+    """Look up the SQL and spec of an earlier chart."""
+
+    chart_id: str
+
+
+class SearchColumns(Tool):
+    """Look up columns by words in their names, descriptions or values."""
+
+    query: str = Field(max_length=200)
+    entity: str | None = None
+
+
+class FigureRequest(BaseModel):
+    label: str = Field(max_length=200)
+    table: str
+    value: str | None = None
+    aggregate: Literal[Aggregate, "missing", "columns"] | None = None
+
+
+class FreeTextExplain(Tool):
+    """Answer in words. Write {1}, {2} in text where each of figures goes; they are computed."""
+
+    text: Prose
+    figures: list[FigureRequest] = Field([], max_length=20)
+
+
+class FieldName(BaseModel):
+    entity: str
+    field_name: str
+
+
+class Ambiguity(BaseModel):
+    query_term: str
+    candidates: list[FieldName] = Field(min_length=1, max_length=30)
+
+
+class ClarifyVariable(Tool):
+    """Ask which field is meant, when several fit equally and would give different charts."""
+
+    message: Prose
+    ambiguous_variables: list[Ambiguity] = Field(min_length=1, max_length=10)
+
+
+class Rebuff(Tool):
+    """Say why the request cannot be met with this data or these tools."""
+
+    message: Prose
+    reason: str | None = Field(None, max_length=200)
+
+
+class OfferIssueReport(Tool):
+    """Offer to report a fault in chartq, when the user says that it got something wrong."""
+
+    message: Prose
+    summary: Prose
+
+
+class Freehand(Tool):
+    """Only where no chart tool fits: one DuckDB SELECT over the tables, and a view of its rows."""
+
+    sql: str = Field(max_length=20_000)
+    spec: dict[str, Any]
+
+
+LOOK_UPS: tuple[type[Tool], ...] = (ListFieldValues, GetVisualizationSpec, SearchColumns)
+TEXT: tuple[type[Tool], ...] = (FreeTextExplain, ClarifyVariable, Rebuff, OfferIssueReport)
+
+
+def name_of(tool: type[Tool]) -> str:
+    return "freehand" if tool is Freehand else tool.__name__

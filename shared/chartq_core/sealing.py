@@ -1,0 +1,33 @@
+"""Secrets cross Redis only encrypted."""
+
+import base64
+import hashlib
+
+from cryptography.fernet import Fernet, InvalidToken
+
+from chartq_core.errors import ChartqError
+from chartq_core.settings import Settings
+
+
+def seal(settings: Settings, secret: str) -> str:
+    return _cipher(settings).encrypt(secret.encode()).decode()
+
+
+def unseal(settings: Settings, sealed: str) -> str:
+    try:
+        return _cipher(settings).decrypt(sealed).decode()
+    except InvalidToken:
+        raise ChartqError(
+            "secret_key_mismatch", "The gateway and this worker differ in CHARTQ_SECRET_KEY."
+        ) from None
+
+
+def _cipher(settings: Settings) -> Fernet:
+    if settings.secret_key is None:
+        raise ChartqError(
+            "own_keys_disabled",
+            "This server does not accept X-OpenAI-Key, as CHARTQ_SECRET_KEY is not set.",
+            status=400,
+        )
+    digest = hashlib.sha256(settings.secret_key.get_secret_value().encode()).digest()
+    return Fernet(base64.urlsafe_b64encode(digest))

@@ -1,0 +1,117 @@
+from typing import Any, Literal
+
+from pydantic import Field
+
+from chartq_core.charts import views
+from chartq_core.charts.dimensions import Dimension
+from chartq_core.charts.drawing import Chart, Drawing, Result
+from chartq_core.charts.groupings import Grouping
+from chartq_core.charts.measures import Measure, measure
+from chartq_core.charts.outputs import PERCENT, Json, Output
+from chartq_core.charts.parameters import SeriesField
+from chartq_core.charts.rankings import Ranked, require_parts
+from chartq_core.charts.splits import MAX_CATEGORIES, series
+from chartq_core.charts.summaries import Summary, summarise
+from chartq_core.charts.template import Scaled
+from chartq_core.errors import Invalid
+from chartq_core.sql.trees import sql
+
+Layout = Literal["stacked", "grouped", "percent"]
+
+
+class Bar(Ranked, Scaled):
+    """Compare a measure across categories."""
+
+    color: SeriesField | None = None
+    color_grouping: Grouping | None = None
+    facet: SeriesField | None = None
+    layout: Layout | None = Field(None, description="percent draws shares of the whole.")
+    horizontal: bool | None = Field(None, description="By default, when labels would not fit.")
+
+    def draw(self, on: Drawing) -> Chart:
+        category = self.categories(on)
+        color = series(on, "color", self.color, self.color_grouping)
+        facet = series(on, "facet", self.facet)
+        size = measure(on, self.value, self.aggregate)
+        summary = summarise(on, [category, color, facet], [size], self.cut())
+        category = summary.dimensions[0]
+        split_up = color is not None and (self.color != self.category or color.merges)
+        layout = self._layout(size, split_up)
+
+        labels = [dimension.output for dimension in summary.dimensions]
+        shares = [_share(on, summary, split_up, facet)] if layout == "percent" else []
+        length = shares[0] if shares else size.output
+        outputs = [*labels, *shares, size.output]
+        result = on.result(summary.name, outputs, summary.order(self.ranking()))
+
+        horizontal = self._horizontal(category, result, facet)
+        across: Literal["x", "y"] = "y" if horizontal else "x"
+        along: Literal["x", "y"] = "x" if horizontal else "y"
+        encoding: Json = {
+            across: views.category_axis(category, result, along_x=not horizontal),
+            along: length.channel() if shares else views.measure_axis(size),
+            "tooltip": views.tooltip(outputs),
+        }
+        per_band = 1
+        if color:
+            encoding["color"] = views.color(color, result)
+        if color and split_up and layout == "grouped":
+            order = encoding["color"]["sort"]
+            encoding[f"{across}Offset"] = color.output.channel(None, type="nominal", sort=order)
+            per_band = len(order) or 3
+        view = {"mark": {"type": "bar"}, "encoding": encoding}
+        bands = len(views.labels_of(category, result)) or category.count or 10
+        return Chart(
+            views.by_title(length.title, summary.dimensions) + self.suffix(),
+            result,
+            view | _size(bands, per_band, horizontal, category.ordered),
+            f"A bar chart. {views.extremes(result, length, labels)}",
+            measured={along: length},
+            panels=views.panels(facet, result),
+        )
+
+    def choices(self, parameter: str, usual: list[Any] | None, on: Drawing) -> list[Any] | None:
+        parts = self.layout in ("stacked", "percent")
+        if parameter == "layout" and (self.log or self.aggregate not in (None, "count", "sum")):
+            return ["grouped"]
+        if parameter == "aggregate" and parts and usual:
+            return [choice for choice in usual if choice in ("count", "sum")]
+        return None if parameter == "log" and parts else super().choices(parameter, usual, on)
+
+    def _layout(self, size: Measure, split_up: bool) -> Layout:
+        if self.layout == "percent" or (self.layout == "stacked" and split_up):
+            require_parts(size, f"A {self.layout} bar")
+            if self.log and split_up:
+                raise Invalid("invalid_arguments", 'A log scale needs the layout "grouped".')
+        return self.layout or ("stacked" if size.additive and not self.log else "grouped")
+
+    def _horizontal(self, category: Dimension, result: Result, facet: Dimension | None) -> bool:
+        if self.horizontal is not None:
+            return self.horizontal
+        labels = views.labels_of(category, result)
+        in_sequence = category.ordered and not self.cut() and self.sort in (None, "label")
+        return not in_sequence and views.crowded(labels, views.WIDTH * (0.45 if facet else 1))
+
+
+def _share(on: Drawing, summary: Summary, split_up: bool, facet: Dimension | None) -> Output:
+    """Of its bar when bars are split by colour, and otherwise of all the bars in its panel."""
+    size, category = summary.measures[0], summary.dimensions[0]
+    within = [category.output.value] if split_up else []
+    within += [facet.column] if facet else []
+    whole = sql("SUM(ABS($size)) OVER (PARTITION BY $within)", size=size.column, within=within)
+    share = sql("CAST($size AS DOUBLE) / NULLIF($whole, 0)", size=size.column, whole=whole)
+    if size.pick and not (
+        isinstance(low := size.pick.field.column.minimum, int | float) and low >= 0
+    ):
+        on.note("Shares are of the sum of the bars' lengths; a negative one points the other way.")
+    if not split_up and summary.cut_short:
+        on.note("Shares are of the bars that are shown.")
+    title = f"Share of {size.title[0].lower()}{size.title[1:]}"
+    return on.output("share", title, share, format=PERCENT)
+
+
+def _size(bands: int, per_band: int, horizontal: bool, ordered: bool) -> Json:
+    if horizontal:
+        return {"height": {"step": max(22, 12 * per_band), "for": "position"}}
+    least = bands * max(3 if ordered else 18, 8 * per_band)
+    return {"width": max(least, min(views.WIDTH, 160 + 70 * bands * per_band))}

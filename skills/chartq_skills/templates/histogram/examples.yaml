@@ -1,0 +1,16 @@
+- question: distribution of age
+  arguments: {table: customers, value: age}
+  expected: |
+    edges = np.arange(15, customers.age.max() + 6, 5)
+    pd.DataFrame({"start": edges[:-1], "end": edges[1:], "n": np.histogram(customers.age, edges)[0]})
+  ordered: true
+  marks: {rect: rows}
+
+- question: histogram of amount in 12 bins, coloured by channel
+  arguments: {table: orders, value: amount, bins: 12, color: channel}
+  expected: |
+    edges = np.histogram_bin_edges(orders.amount, 12)
+    start = edges[np.digitize(orders.amount, edges[1:-1])]
+    orders.groupby([start, "channel"]).size()
+  columns: [bin_start, channel, count]
+  marks: {rect: rows}

@@ -1,0 +1,52 @@
+from pydantic import Field
+from sqlglot import exp
+
+from chartq_core.charts.drawing import Chart, Drawing, descending
+from chartq_core.charts.frames import Frame, Pick, count_rows, frame
+from chartq_core.charts.outputs import Output
+from chartq_core.charts.parameters import AnyField
+from chartq_core.charts.tables import paged, under_names
+from chartq_core.charts.template import Template
+from chartq_core.sql.trees import select
+
+_USUAL_COLUMNS = 40
+
+
+class Rows(Template):
+    """List individual rows as a table."""
+
+    columns: list[AnyField] | None = Field(None, max_length=200)
+    order_by: AnyField | None = None
+    descending: bool = False
+    limit: int | None = Field(None, ge=1, le=10**9, description="Keep the first N rows.")
+
+    def draw(self, on: Drawing) -> Chart:
+        names = self.columns or [column.name for column in on.table.columns[:_USUAL_COLUMNS]]
+        if not self.columns and len(on.table.columns) > _USUAL_COLUMNS:
+            on.note(f"The first {_USUAL_COLUMNS} of {len(on.table.columns):,} columns are shown.")
+        shown = [Pick(f"c{place}", on.field(name)) for place, name in enumerate(names)]
+        key = [Pick("key", on.field(self.order_by))] if self.order_by else []
+        rows = frame(on, [*shown, *key])
+        order: list[exp.Expr] = [descending(k.column) if self.descending else k.column for k in key]
+        joined = any(pick.field.path for pick in shown) or any(
+            rule.subject is not on.table or rule.scope_path or rule.field.path
+            for rule in on.data.rules
+        )
+        if key or joined:
+            # Sorts and joins lose the file's order, and pages must not overlap.
+            order += [pick.column for pick in shown]
+        outputs = [Output(p.role, p.field.label, "nominal", p.column) for p in shown]
+        result, description = paged(
+            on, rows.name, under_names(outputs, names), order, lambda: _count(on, rows), self.limit
+        )
+        title = f"Rows of {on.table.label}"
+        if key:
+            title += f", {'highest' if self.descending else 'lowest'} {key[0].field.label} first"
+        return Chart(title, result, description=description)
+
+
+def _count(on: Drawing, rows: Frame) -> int | None:
+    if not rows.repeats:
+        return count_rows(on, rows)
+    found = on.probe(select("SELECT COUNT(*) FROM $rows", rows=rows.name))
+    return found[0][0] if found else None
