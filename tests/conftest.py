@@ -7,6 +7,8 @@ from chartq.demo import write_demo
 from chartq.runner import Runner
 from chartq_core.settings import Settings
 from tests.support.local import Local
+from tests.support.model_server import ModelServer
+from tests.support.stack import Stack
 
 # No test may reach a developer's own model, Redis or packages.
 for variable in [name for name in os.environ if name.startswith(("CHARTQ_", "OPENAI_"))]:
@@ -39,3 +41,47 @@ def demo_frames(demo_folder):
             if frame[name].dropna().str.match(r"\d{4}-\d\d-\d\d").all():
                 frame[name] = pd.to_datetime(frame[name])
     return frames
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    """The real processes, with the built-in planner and the package `demo`. Do not kill any."""
+    running = Stack(tmp_path_factory.mktemp("stack"), "--demo")
+    yield running
+    running.stop()
+
+
+@pytest.fixture(scope="session")
+def model():
+    server = ModelServer()
+    yield server
+    server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def model_settings(model):
+    return {"CHARTQ_MODEL": "scripted", "OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "sk-ours"}
+
+
+@pytest.fixture(scope="session")
+def model_stack(tmp_path_factory, model_settings):
+    """Like `stack`, with the scripted `model` as its planner."""
+    running = Stack(
+        tmp_path_factory.mktemp("stack"), "--demo", CHARTQ_ISSUE_REPORTS="true", **model_settings
+    )
+    yield running
+    running.stop()
+
+
+@pytest.fixture(scope="module")
+def start_stack(tmp_path_factory):
+    """Starts a stack of the test's own, given `chartq up`'s arguments and its environment."""
+    started = []
+
+    def start(*arguments, folder=None, **environment):
+        started.append(Stack(folder or tmp_path_factory.mktemp("stack"), *arguments, **environment))
+        return started[-1]
+
+    yield start
+    for running in started:
+        running.stop()

@@ -1,4 +1,4 @@
-"""A small, made-up shop: four related tables from a seeded generator."""
+"""A small, made-up shop: four related tables and three of their own, from seeded generators."""
 
 import csv
 import datetime as dt
@@ -20,13 +20,33 @@ _KEYS = {
     "orders": {"customer_id": "customers"},
     "items": {"order_id": "orders", "product_id": "products"},
 }
+_STEPS = {"landing": 1, "browse": 0.7, "basket": 0.5, "checkout": 0.65, "purchase": 0.8}
+_TASKS = {
+    "Find premises": ("Operations", 0, 45),
+    "Sign lease": ("Operations", 45, 12),
+    "Design interior": ("Design", 50, 35),
+    "Fit out": ("Operations", 85, 70),
+    "Brand signage": ("Design", 110, 30),
+    "Hire staff": ("People", 100, 50),
+    "Train staff": ("People", 150, 21),
+    "Opening week": ("Operations", 171, 7),
+}
+_LEDGER = {
+    "Takings": 84_000,
+    "Returns": -6_200,
+    "Stock": -31_500,
+    "Gross profit": 46_300,
+    "Wages": -22_800,
+    "Rent": -9_600,
+    "Grants": 3_000,
+}
 _OPENING = dt.date(2023, 1, 1)
 _DAYS = 1096
 
 
 def write_demo(folder: Path) -> Path:
     """Write the tables as CSV files with a descriptor, and return the folder."""
-    tables = _tables(random.Random(7))
+    tables = _tables(random.Random(7)) | _side_tables(random.Random(11))
     for name, rows in tables.items():
         with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
             writer = csv.DictWriter(file, list(rows[0]))
@@ -73,6 +93,33 @@ def _tables(rng: random.Random) -> dict[str, list[Row]]:
             }
         )
     return {"customers": customers, "products": products, "orders": orders, "items": items}
+
+
+def _side_tables(rng: random.Random) -> dict[str, list[Row]]:
+    """A week of the web shop's event log, the plan for a new branch, and a profit statement."""
+    visits: list[Row] = []
+    for visitor in range(1, 501):
+        moment = dt.datetime(2025, 12, 1, 8) + dt.timedelta(
+            days=rng.randrange(7), minutes=int(rng.triangular(0, 900, 660))
+        )
+        device = rng.choices(("phone", "laptop"), (3, 2))[0]
+        for step, chance in _STEPS.items():
+            if rng.random() > chance:
+                break
+            visits.append({"visitor_id": visitor, "device": device, "step": step, "seen": moment})
+            moment += dt.timedelta(seconds=rng.randint(20, 400))
+    start = dt.date(2025, 1, 6)
+    tasks: list[Row] = [
+        {
+            "task": task,
+            "team": team,
+            "started": start + dt.timedelta(days=day),
+            "finished": start + dt.timedelta(days=day + length),
+        }
+        for task, (team, day, length) in _TASKS.items()
+    ]
+    ledger: list[Row] = [{"entry": entry, "euros": euros} for entry, euros in _LEDGER.items()]
+    return {"visits": visits, "tasks": tasks, "ledger": ledger}
 
 
 def _customer(rng: random.Random, number: int) -> Row:

@@ -10,9 +10,19 @@ from chartq_core.runtime import Runtime
 
 
 def draw(
-    runtime: Runtime, data: DataHandle, tool: str, arguments: dict[str, Any], page: Page = FIRST_PAGE
+    runtime: Runtime,
+    data: DataHandle,
+    tool: str,
+    arguments: dict[str, Any],
+    page: Page = FIRST_PAGE,
 ) -> RenderVisualization:
     notes = data.filter_notes
-    chart = instantiate(runtime.library, data, tool, arguments, page)
+    if tool == "freehand":
+        # Its SQL analysis takes a tenth of a second to import, and is seldom needed.
+        from chartq_binding.freehand import draw_freehand
+
+        chart = draw_freehand(data, arguments)
+    else:
+        chart = instantiate(runtime.library, data, tool, arguments, page)
     chart.arguments.notes += notes
     return chart

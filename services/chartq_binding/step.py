@@ -1,10 +1,23 @@
 """Draw the charts that a planner or a client named."""
 
 from chartq_binding.charts import draw
+from chartq_binding.exports import file_of
 from chartq_binding.turns import bind_turn
+from chartq_core.charts.drawing import Page
+from chartq_core.contracts.charts import (
+    Batch,
+    BatchResults,
+    ChartFailure,
+    ChartQuery,
+    ChartRows,
+    Export,
+)
+from chartq_core.contracts.jobs import Problem
 from chartq_core.contracts.turns import Instantiation, Turn
 from chartq_core.data.handle import DataHandle
+from chartq_core.errors import Invalid
 from chartq_core.jobs.steps import Run
+from chartq_core.runtime import Runtime
 
 
 def bind(run: Run) -> None:
@@ -12,6 +25,23 @@ def bind(run: Run) -> None:
     if isinstance(request, Turn):
         bind_turn(run, request)
         return
-    assert isinstance(request, Instantiation)
+    assert isinstance(request, Instantiation | Batch | Export)
     data = DataHandle.open(run.order.identity, request, runtime.store, runtime.engine)
-    run.outcomes.append(draw(runtime, data, request.tool, request.tool_args))
+    if isinstance(request, Batch):
+        results = {query.viz_id: _rows(runtime, data, query) for query in request.queries}
+        run.reply = BatchResults(results=results).model_dump_json().encode()
+        return
+    chart = draw(runtime, data, request.tool, request.tool_args)
+    if isinstance(request, Export):
+        run.reply = file_of(runtime, data, chart, request)
+    else:
+        run.outcomes.append(chart)
+
+
+def _rows(runtime: Runtime, data: DataHandle, query: ChartQuery) -> ChartRows | ChartFailure:
+    try:
+        chart = draw(runtime, data, query.tool, query.tool_args, Page(query.offset)).arguments
+    except Invalid as error:
+        return ChartFailure(error=Problem.of(error))
+    found = chart.rows()
+    return ChartRows.model_construct(columns=found.columns, rows=found.rows, notes=chart.notes)

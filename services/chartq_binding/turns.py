@@ -1,5 +1,7 @@
 """Settle each remaining call of a turn, correcting with the planner where it is rejected."""
 
+from collections.abc import Iterator
+
 from chartq_binding.charts import draw
 from chartq_core.charts.splits import TooManyCategories
 from chartq_core.contracts.calls import ToolCall
@@ -13,6 +15,7 @@ from chartq_core.jobs.steps import Run
 from chartq_core.planners import tools
 
 _FILTERING = tools.ApplyFilterOperations.__name__
+_WORDED = ("title", "description", "spec")
 
 
 def bind_turn(run: Run, turn: Turn) -> None:
@@ -59,12 +62,24 @@ def _carry_out(dialogue: Dialogue, call: ToolCall) -> Outcome:
         return text_outcome(call, dialogue.data, dialogue.brief)
     chart = draw(dialogue.run.runtime, dialogue.data, call.name, call.arguments)
     used = chart.meta.tool_args
-    if "title" in used:
-        rest = (value for key, value in used.items() if key != "title")
-        require_known_figures(dialogue.brief, used["title"], rest)
+    rest = [value for key, value in used.items() if key not in _WORDED]
+    words = " ".join(_words({key: used.get(key) for key in _WORDED}))
+    require_known_figures(dialogue.brief, words, rest)
     if "reference" in used:
         require_users_number(dialogue.brief, used["reference"])
     return chart
+
+
+def _words(part: object, worded: bool = False) -> Iterator[str]:
+    """The titles and descriptions that a planner wrote, at any depth."""
+    if isinstance(part, dict):
+        for key, item in part.items():
+            yield from _words(item, key in ("title", "description", "text"))
+    elif isinstance(part, list):
+        for item in part:
+            yield from _words(item, worded)
+    elif worded and part is not None:
+        yield str(part)
 
 
 def _value_counts(dialogue: Dialogue, error: TooManyCategories) -> RenderVisualization:

@@ -36,6 +36,9 @@ class Settings(BaseSettings):
     skills: DirectoryPath | None = Field(
         None, description="A folder of your own `templates/` and `prompts/`."
     )
+    concurrency: int | None = Field(
+        None, gt=0, description="How many steps a worker runs at once. Each queue has a default."
+    )
     jwt_secret: SecretStr | None = Field(
         None,
         min_length=32,

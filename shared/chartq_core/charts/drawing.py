@@ -85,8 +85,9 @@ class Drawing:
             for target in dict.fromkeys(hop.target for hop in parents):
                 if len(keys := [hop.name for hop in parents if hop.target == target]) > 1:
                     self.note(
-                        f"The filter on {target} holds for each of {listing(keys)}. To filter by one, "
-                        f'filter {table} on a field such as "{keys[0]}.<column>".'
+                        f"The filter on {target} holds for each of {listing(keys)}. "
+                        "To filter by one, "
+                        f'filter {table} on "{keys[0]}.<column>".'
                     )
         return f"Where {applied}" if applied else ""
 

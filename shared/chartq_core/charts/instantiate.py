@@ -33,8 +33,8 @@ def instantiate(
     title = template.title or chart.title
     summary = f"{title}. {chart.description}".strip()
     spec, table = None, None
+    names = [output.name for output in chart.result.outputs]
     if chart.view is None:
-        names = [output.name for output in chart.result.outputs]
         table = Rows.model_construct(columns=names, rows=chart.result.rows or [])
     else:
         spec = {"description": summary} | specs.complete(on, template, chart, chart.view, subtitle)
@@ -47,6 +47,7 @@ def instantiate(
             summary=summary,
             query=chart.result.query,
             notes=on.notes,
+            columns=names,
             spec=spec,
             table=table,
         ),

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter
 
 from chartq_core.contracts.filters import Filter
 from chartq_core.contracts.packages import TableInfo
@@ -22,8 +22,17 @@ class Visualization(BaseModel):
     summary: str = Field(description="Alt text.")
     query: str = Field(description="The SQL whose rows are drawn, in DuckDB's dialect.")
     notes: list[str] = Field(description="Every assumption, sample, cut and dropped row.")
+    columns: list[str] = Field(description="The names of the query's columns.")
     spec: dict[str, Any] | None = Field(None, description="Vega-Lite.", exclude_if=_absent)
     table: Rows | None = Field(None, description="In place of `spec`.", exclude_if=_absent)
+
+    def rows(self) -> Rows:
+        """What is drawn or listed. There are no rows when the client holds the data."""
+        if self.spec is None:
+            return self.table or Rows(columns=[], rows=[])
+        records = self.spec["data"].get("values", [])
+        rows = [list(record.values()) for record in records]
+        return Rows.model_construct(columns=self.columns, rows=rows)
 
 
 class TweakableParam(BaseModel):
@@ -132,6 +141,13 @@ class DataAcquired(BaseModel):
 
 
 Outcome = Annotated[
-    RenderVisualization | FilterData | FreeTextExplain | ClarifyVariable | Rebuff | OfferIssueReport | DataAcquired,
+    RenderVisualization
+    | FilterData
+    | FreeTextExplain
+    | ClarifyVariable
+    | Rebuff
+    | OfferIssueReport
+    | DataAcquired,
     Field(discriminator="name"),
 ]
+OUTCOMES = TypeAdapter(list[Outcome])

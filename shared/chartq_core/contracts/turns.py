@@ -1,7 +1,7 @@
 """Requests about data: a turn of conversation, or a chart named outright."""
 
 import zoneinfo
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import orjson
 from pydantic import (
@@ -16,6 +16,9 @@ from pydantic import (
 
 from chartq_core.contracts.filters import MAX_FILTERS, Filter
 from chartq_core.contracts.wire import Wire
+
+_T = TypeVar("_T")
+_DEEPEST = 32
 
 
 def _as_json(value: object) -> object:
@@ -43,14 +46,22 @@ def _as_object(arguments: object) -> object:
     return orjson.loads(arguments) if isinstance(arguments, str) else arguments
 
 
-def _without_data(part: Any, depth: int = 0) -> Any:
-    if depth > 32:
-        raise ValueError("the spec is nested more than 32 deep")
+def shallow(value: _T, depth: int = _DEEPEST) -> _T:
+    """Refuse JSON that is nested too deep to be passed on safely."""
+    if isinstance(value, dict | list):
+        if not depth:
+            raise ValueError(f"it is nested more than {_DEEPEST} deep")
+        for item in value.values() if isinstance(value, dict) else value:
+            shallow(item, depth - 1)
+    return value
+
+
+def _without_data(part: Any) -> Any:
     if isinstance(part, list):
-        return [_without_data(item, depth + 1) for item in part]
+        return [_without_data(item) for item in part]
     if isinstance(part, dict):
         dropped = ("data", "datasets", "description", "config")
-        return {k: _without_data(v, depth + 1) for k, v in part.items() if k not in dropped}
+        return {k: _without_data(v) for k, v in part.items() if k not in dropped}
     return part
 
 
@@ -82,6 +93,7 @@ class EchoedCall(BaseModel):
                 self.function.arguments["spec"] = _without_data(spec)
         if self.meta:
             self.meta.pop("tweakable_params", None)
+        shallow([self.function.arguments, self.meta])
         return self
 
 
@@ -140,7 +152,10 @@ class Turn(DataRequest):
         return self
 
 
-class Instantiation(DataRequest):
-    kind: Literal["instantiation"] = "instantiation"
+class NamedChart(Wire):
     tool: str
-    tool_args: Arguments
+    tool_args: Annotated[Arguments, AfterValidator(shallow)]
+
+
+class Instantiation(DataRequest, NamedChart):
+    kind: Literal["instantiation"] = "instantiation"

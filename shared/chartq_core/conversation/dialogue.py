@@ -117,6 +117,7 @@ class Dialogue:
                 kept = [e for e in exchanges if first is None or not e.rejected]
                 self.run.state.exchanges += [e for e in kept if e not in self.run.state.exchanges]
                 return Settled(value)
+        self.run.state.gave_up = True
         return GaveUp(errors)
 
     def _plan(self, offer: Offer, exchanges: list[Exchange], correcting: bool) -> list[ToolCall]:

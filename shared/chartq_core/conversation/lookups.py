@@ -43,7 +43,9 @@ def _values(asked: ListFieldValues, data: DataHandle) -> str:
 
 def _columns(asked: SearchColumns, data: DataHandle) -> str:
     only = data.catalog.table(asked.entity) if asked.entity else None
-    found = [place for place in columns_about(data.catalog, asked.query) if only in (None, place[0])]
+    found = [
+        place for place in columns_about(data.catalog, asked.query) if only in (None, place[0])
+    ]
     lines = [f"{written(table.name)}.{column_line(c)}" for table, c in found[:_MOST_COLUMNS]]
     names = (c.name for table in ([only] if only else data.catalog.tables) for c in table.columns)
     return "\n".join(lines) or f"Nothing matches. The nearest are {nearest(asked.query, names)}."

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from chartq_core.contracts.calls import Exchange, ToolCall
+from chartq_core.contracts.charts import Batch, Export
 from chartq_core.contracts.filters import Filter
 from chartq_core.contracts.jobs import Progress, Usage
 from chartq_core.contracts.outcomes import Outcome
@@ -19,7 +20,9 @@ from chartq_core.runtime import Runtime
 from chartq_core.settings import Settings
 
 Queue = Literal["router", "filters", "binding", "acquisition"]
-Request = Annotated[Turn | Instantiation | Upload | Revision, Field(discriminator="kind")]
+Request = Annotated[
+    Turn | Instantiation | Batch | Export | Upload | Revision, Field(discriminator="kind")
+]
 
 
 class Order(BaseModel):
@@ -38,7 +41,6 @@ class Order(BaseModel):
             return "acquisition"
         return "router" if isinstance(self.request, Turn) else "binding"
 
-
     def time_allowed(self, settings: Settings) -> float:
         slow = self.first_queue == "acquisition"
         return settings.upload_deadline_s if slow else settings.turn_deadline_s
@@ -52,6 +54,8 @@ class State(BaseModel):
     filters: list[Filter] | None = None
     """The active filters, once this turn has changed them."""
     usage: Usage = Usage()
+    gave_up: bool = False
+    """Whether the planner ran out of attempts at some call."""
     exchanges: list[Exchange] = []
     """This turn's look-ups, and the rejections that every later step must keep in view."""
 
@@ -69,6 +73,8 @@ class Run:
     runtime: Runtime
     state: State = field(default_factory=State)
     outcomes: list[Outcome] = field(default_factory=list)
+    reply: bytes | None = None
+    """The answer to a request that is not a turn's, such as an exported file."""
     deadline: float = math.inf
     """When the job fails, in seconds since the epoch."""
     report: Callable[[Progress], None] = lambda progress: None

@@ -2,10 +2,19 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from chartq_core.charts.measures import Aggregate
 from chartq_core.contracts.filters import Filter
+from chartq_core.contracts.turns import Arguments, shallow
 from chartq_core.errors import Invalid, explain_validation, quoted
 
 
@@ -15,9 +24,10 @@ def _joined(text: object) -> object:
 
 
 def without_nulls(value: Any) -> Any:
-    """Models often spell an absent argument as null. A null in a list is a value."""
+    """Models often spell an absent argument as null. In a list or a spec, null has a meaning."""
     if isinstance(value, dict):
-        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+        given = ((key, item) for key, item in value.items() if item is not None)
+        return {key: item if key == "spec" else without_nulls(item) for key, item in given}
     return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
@@ -130,7 +140,7 @@ class Freehand(Tool):
     """Only where no chart tool fits: one DuckDB SELECT over the tables, and a view of its rows."""
 
     sql: str = Field(max_length=20_000)
-    spec: dict[str, Any]
+    spec: Annotated[Arguments, AfterValidator(shallow)]
 
 
 LOOK_UPS: tuple[type[Tool], ...] = (ListFieldValues, GetVisualizationSpec, SearchColumns)

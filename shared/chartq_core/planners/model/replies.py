@@ -4,9 +4,11 @@ from typing import Any
 
 import orjson
 from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import from_json
 
 from chartq_core.contracts.calls import ToolCall
 from chartq_core.contracts.jobs import Usage
+from chartq_core.contracts.turns import shallow
 from chartq_core.errors import ChartqError
 from chartq_core.planners.interface import Plan
 from chartq_core.planners.tools import without_nulls
@@ -77,8 +79,9 @@ def _call(function: _Function, extra_content: Any) -> ToolCall:
     echo = {"extra_content": extra_content} if extra_content else {}
     try:
         if isinstance(arguments, str):
-            arguments = without_nulls(orjson.loads(arguments or "{}"))
-    except (orjson.JSONDecodeError, RecursionError):
+            arguments = from_json(arguments or "{}", allow_inf_nan=False)
+        shallow(arguments)
+    except ValueError:
         arguments = None
     if isinstance(arguments, dict):
         return ToolCall(name=name, arguments=arguments, echo=echo)

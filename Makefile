@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PORT ?= 8000
+
+.PHONY: run test lint install redis constraints
+
+## Start everything, with a demo package.
+run: install redis
+	$(BIN)/chartq up --demo --data-dir .chartq --port $(PORT)
+
+test: $(VENV)/.dev redis
+	sh scripts/system-package.sh chromium
+	sh scripts/system-package.sh cjk-font
+	$(BIN)/pytest -n 2 --dist loadfile -q
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python docs/make_gallery.py --check
+
+install: $(VENV)/.installed
+
+redis: $(BIN)/uv
+	@sh scripts/system-package.sh redis
+
+## Pin every dependency at the version that is installed.
+constraints: $(VENV)/.dev
+	$(BIN)/uv pip freeze -q --python $(BIN)/python --exclude-editable | grep -v '^pip=' > constraints.txt
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "chartq needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -c constraints.txt uv
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install -q --python $(BIN)/python --compile-bytecode -c constraints.txt -e .
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.installed
+	$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt -e '.[dev]'
+	@touch $@

@@ -1,0 +1,3 @@
+from chartq.cli import main
+
+main(prog_name="chartq")

@@ -1,0 +1,65 @@
+"""What the commands share: settings, safe text and a progress bar."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from chartq_core.contracts.jobs import Progress
+    from chartq_core.settings import Settings
+
+EXISTING = click.Path(exists=True, path_type=Path)
+_SLOW_S = 0.3
+
+
+def read_settings() -> "Settings":
+    from pydantic import ValidationError
+    from pydantic_settings import SettingsError
+
+    from chartq_core.settings import Settings
+
+    try:
+        return Settings()
+    except SettingsError as error:
+        raise click.ClickException(f"A CHARTQ_ setting is not valid JSON: {error}.") from None
+    except ValidationError as error:
+        wrong = (f"CHARTQ_{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors())
+        raise click.ClickException(" ".join(wrong)) from None
+
+
+def printable(text: str) -> str:
+    """Data must not reach the terminal as control sequences."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "�", text)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[["Progress"], None]]:
+    """Shown on a terminal, once the work has proved slow."""
+    started = time.monotonic()
+    update: Callable[[str, float | None], None] | None = None
+    with ExitStack() as shown:
+
+        def report(progress: "Progress") -> None:
+            nonlocal update
+            if update is None and sys.stderr.isatty() and time.monotonic() - started > _SLOW_S:
+                update = _open_bar(shown)
+            if update:
+                update(printable(progress.message), progress.fraction)
+
+        yield report
+
+
+def _open_bar(shown: ExitStack) -> Callable[[str, float | None], None]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
+    bar = shown.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
+    task = bar.add_task("", total=1)
+    return lambda message, fraction: bar.update(task, description=message, completed=fraction)

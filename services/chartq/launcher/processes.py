@@ -1,0 +1,75 @@
+"""The entry point of each kind of process."""
+
+import logging
+import resource
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from chartq.services import SERVICES
+
+if TYPE_CHECKING:
+    from chartq_core.jobs.steps import Queue
+    from chartq_core.settings import Settings
+
+_QUERY_THREADS = 16
+DRAIN_S = 20
+
+
+def run_gateway(settings: "Settings", bound: socket.socket) -> None:
+    import uvicorn
+
+    from chartq_gateway.app import create_app
+
+    _prepare("gateway")
+    config = uvicorn.Config(
+        create_app(settings),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="none",
+        backlog=4096,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=DRAIN_S,
+    )
+    uvicorn.Server(config).run(sockets=[bound])
+
+
+def make_cooperative(queue: "Queue") -> None:
+    """Must come before anything that uses sockets or threads is imported."""
+    if SERVICES[queue].pool == "gevent":
+        from gevent import monkey
+
+        monkey.patch_all()
+
+
+def run_worker(settings: "Settings", queue: "Queue") -> None:
+    from chartq_core.jobs.worker import serve
+    from chartq_core.runtime import Runtime
+
+    _prepare(queue)
+    service = SERVICES[queue]
+    runtime = Runtime(settings, _real_threads()) if service.pool == "gevent" else Runtime(settings)
+    for part in service.warm:
+        getattr(runtime, part)
+    serve(queue, service.step(), runtime, service.pool, settings.concurrency or service.concurrency)
+
+
+def _real_threads() -> Callable[[Callable[[], Any]], Any]:
+    from gevent.threadpool import ThreadPool
+
+    # A thread that has finished a query waits this long for a busy interpreter.
+    sys.setswitchinterval(0.001)
+    return ThreadPool(_QUERY_THREADS).apply
+
+
+def _prepare(name: str) -> None:
+    logging.basicConfig(format=f"%(asctime)s {name} %(levelname)s %(message)s", level="WARNING")
+    # Each waiting request and each model call holds a socket.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    for wanted in (65_536, 10_240, hard):
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+            return

@@ -1,0 +1,84 @@
+"""`chartq up`: a private Redis, the gateway and every worker."""
+
+import os
+import secrets
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+
+from chartq.launcher.private_redis import private_redis
+from chartq.launcher.sockets import url_of
+from chartq.launcher.supervisor import Child, stop
+from chartq.services import SERVICES
+from chartq_core.errors import ChartqError
+
+_CHARTQ = (sys.executable, "-P", "-m", "chartq")
+_PATIENCE_S = 4
+
+
+class _Interrupted(Exception):
+    pass
+
+
+def run_stack(bound: socket.socket, data_dir: Path, loads: Sequence[Sequence[str]]) -> None:
+    """Run until a signal comes. Each of `loads` is the arguments of a `chartq load` to do first."""
+    interrupted = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: interrupted.set())
+    with private_redis(data_dir) as (redis, path):
+        environment = {
+            "CHARTQ_SECRET_KEY": secrets.token_hex(32),
+            "CHARTQ_STORAGE": str(data_dir),
+            **{name: value for name, value in os.environ.items() if value},
+            "CHARTQ_REDIS_URL": f"unix://{path}",
+        }
+        descriptor = bound.fileno()
+        command = [*_CHARTQ, "gateway", "--fd", str(descriptor)]
+        gateway = Child("gateway", command, environment, [descriptor])
+        workers = [Child(queue, [*_CHARTQ, "worker", queue], environment) for queue in SERVICES]
+        loaders = [Child("load", [*_CHARTQ, "load", *load], environment) for load in loads]
+        everyone = [redis, gateway, *workers]
+
+        def supervise(until: Callable[[], bool], starting: bool = True) -> None:
+            while not until():
+                if interrupted.wait(0.03 if starting else 0.2):
+                    raise _Interrupted
+                for child in everyone:
+                    if starting and child.process and not child.running:
+                        log = data_dir / "redis" / "redis.log" if child is redis else "above"
+                        raise ChartqError("start_failed", f"{child.name} did not start: see {log}.")
+                    child.revive()
+
+        try:
+            redis.start()
+            supervise(path.exists)
+            for child in (*loaders, *workers):
+                child.start()
+            supervise(lambda: not any(loader.running for loader in loaders))
+            if any(loader.process and loader.process.returncode for loader in loaders):
+                raise ChartqError("start_failed", "The files could not be loaded.")
+            gateway.start()
+            supervise(lambda: _is_ready(bound))
+            print(f"chartq is ready at {url_of(bound)} (Ctrl-C stops it)", flush=True)
+            supervise(lambda: False, starting=False)
+        except _Interrupted:
+            pass
+        finally:
+            stop([*loaders, gateway, *workers], _PATIENCE_S)
+            stop([redis], _PATIENCE_S)
+
+
+def _is_ready(bound: socket.socket) -> bool:
+    host, port, *_ = bound.getsockname()
+    connection = HTTPConnection({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port, 1)
+    try:
+        connection.request("GET", "/readyz")
+        return connection.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        connection.close()

@@ -1,0 +1,89 @@
+"""A chart as a file."""
+
+import csv
+import io
+from functools import partial
+from typing import Any
+
+import orjson
+
+from chartq_binding import pages
+from chartq_binding.charts import draw
+from chartq_core.charts import images
+from chartq_core.charts.drawing import Page
+from chartq_core.charts.themes import config
+from chartq_core.contracts.charts import Look
+from chartq_core.contracts.outcomes import RenderVisualization, Rows
+from chartq_core.data.handle import DataHandle
+from chartq_core.errors import ChartqError, Invalid
+from chartq_core.runtime import Runtime
+
+MAX_TABLE_ROWS = 100_000
+
+
+def file_of(runtime: Runtime, data: DataHandle, chart: RenderVisualization, look: Look) -> bytes:
+    shown = chart.arguments
+    if shown.spec is None:
+        return _table_file(runtime, data, chart, look)
+    spec = shown.spec | {"config": config(look.theme)}
+    match look.format:
+        case "csv":
+            return _csv(shown.rows())
+        case "json":
+            return orjson.dumps(spec, option=orjson.OPT_INDENT_2)
+        case "html":
+            return pages.chart_page(shown, spec, look.theme).encode()
+    picture: bytes | ChartqError = runtime.offload(partial(_picture, spec, look))
+    if isinstance(picture, ChartqError):
+        raise picture
+    return picture
+
+
+def _picture(spec: dict[str, Any], look: Look) -> bytes | ChartqError:
+    try:
+        if look.format == "png":
+            return images.png(spec, look.scale)
+        return images.pdf(spec) if look.format == "pdf" else images.svg(spec).encode()
+    except ChartqError as error:
+        return error
+
+
+def _table_file(
+    runtime: Runtime, data: DataHandle, chart: RenderVisualization, look: Look
+) -> bytes:
+    """A table's file has all its rows, not one page."""
+    if look.format not in ("csv", "json", "html"):
+        raise Invalid(
+            "not_a_picture",
+            f"This answer is a table. Save it as csv, json or html, not {look.format}.",
+        )
+    everything = Page(size=MAX_TABLE_ROWS + 1)
+    whole = draw(runtime, data, chart.meta.tool_used, chart.meta.tool_args, everything).arguments
+    found = whole.rows()
+    if len(found.rows) > MAX_TABLE_ROWS:
+        raise Invalid(
+            "too_many_rows",
+            f"A file holds at most {MAX_TABLE_ROWS:,} rows. Filter the table first.",
+        )
+    if look.format == "html":
+        return pages.table_page(whole, look.theme).encode()
+    return _csv(found) if look.format == "csv" else found.model_dump_json().encode()
+
+
+def _csv(found: Rows) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_inert, row) for row in (found.columns, *found.rows))
+    # Without the byte order mark, Excel reads UTF-8 as the local code page.
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
+
+
+def _inert(value: Any) -> Any:
+    """Keep a spreadsheet from running text as a formula."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, str) or value.removeprefix("-").replace(".", "", 1).isdecimal():
+        return value
+    formula = value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(
+        ("=", "+", "-", "@")
+    )
+    return f"'{value}" if formula else value

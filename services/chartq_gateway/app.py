@@ -1,0 +1,59 @@
+"""The FastAPI application."""
+
+import asyncio
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+
+from chartq_core.data.store import Store
+from chartq_core.settings import Settings
+from chartq_gateway import budgets, problems
+from chartq_gateway.context import Context
+from chartq_gateway.desk import Desk
+from chartq_gateway.guard import Guard
+from chartq_gateway.routes import charts, health, jobs, packages, turns
+
+_SWEEP_EVERY_S = 600
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    settings = settings or Settings()
+    app = FastAPIOffline(
+        title="chartq",
+        version=version("chartq"),
+        summary="Ask a question about tables, get a chart whose numbers are right.",
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        lifespan=_lifespan,
+    )
+    app.state.context = Context(settings, Store(settings.storage), Desk(settings))
+    app.state.budget_check = budgets.configured_check(settings)
+    app.add_middleware(Guard, authenticated=settings.jwt_secret is not None)
+    problems.install(app)
+    for routes in (turns, charts, jobs, packages, health):
+        app.include_router(routes.router)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    context: Context = app.state.context
+    gc.freeze()
+    chores = (context.desk.listen(), context.desk.reap(), _sweep(context))
+    tasks = [asyncio.create_task(chore) for chore in chores]
+    yield
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+    await context.desk.redis.aclose()
+
+
+async def _sweep(context: Context) -> None:
+    """Remove what uploads left on disk when their workers died."""
+    while True:
+        await asyncio.to_thread(context.store.sweep, 2 * context.settings.upload_deadline_s)
+        await asyncio.sleep(_SWEEP_EVERY_S)

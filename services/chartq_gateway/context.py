@@ -1,0 +1,28 @@
+"""What a gateway's routes work with."""
+
+from dataclasses import dataclass
+
+from fastapi import Request
+
+from chartq_core.contracts.turns import DataRequest
+from chartq_core.data.handle import DataHandle
+from chartq_core.data.store import Store
+from chartq_core.identity import Identity
+from chartq_core.settings import Settings
+from chartq_gateway.desk import Desk
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    store: Store
+    desk: Desk
+
+    def check(self, identity: Identity, request: DataRequest) -> None:
+        """Refuse a wrong package, schema or filter before it costs a job or a model call."""
+        _ = DataHandle.open(identity, request, self.store).filter_notes
+
+
+def context_of(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context

@@ -1,0 +1,109 @@
+"""Add, describe, correct and delete packages."""
+
+import shutil
+from typing import Annotated
+
+from fastapi import Header, Request, Response
+
+from chartq_core.contracts.jobs import JobReceipt
+from chartq_core.contracts.packages import Corrections, Metadata, PackageInfo, Revision
+from chartq_core.data.descriptor import describe
+from chartq_core.jobs.steps import Order, new_job_id
+from chartq_gateway.auth import Caller
+from chartq_gateway.bodies import json_response, json_router
+from chartq_gateway.context import Context, context_of
+from chartq_gateway.uploads import receive_upload
+
+router = json_router("Packages")
+
+_PATIENCE_S = 60
+_Prefer = Annotated[str, Header(description="`respond-async` returns the job at once.")]
+_STILL_RUNNING: dict[int | str, dict[str, object]] = {
+    202: {"model": JobReceipt, "description": "The job goes on. Its outcome is a `DataAcquired`."}
+}
+_FORM = {
+    "type": "object",
+    "required": ["files"],
+    "properties": {
+        "files": {"type": "array", "items": {"type": "string", "format": "binary"}},
+        "options": {"type": "string", "description": "JSON that settles what is ambiguous."},
+    },
+}
+
+
+@router.post(
+    "/v1/packages",
+    status_code=201,
+    response_model=PackageInfo,
+    responses=_STILL_RUNNING,
+    openapi_extra={
+        "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}
+    },
+)
+async def add_package(caller: Caller, request: Request, prefer: _Prefer = "") -> Response:
+    context, job = context_of(request), new_job_id()
+    context.store.shelf(caller).require_write()
+    inbox = context.store.inbox(job)
+    try:
+        order = Order(
+            identity=caller, request=await receive_upload(request, inbox, context.settings)
+        )
+        receipt = await context.desk.submit(order, job)
+    except BaseException:
+        shutil.rmtree(inbox, ignore_errors=True)
+        raise
+    return await _package_or_job(context, order, receipt, prefer, package=job, status=201)
+
+
+@router.patch("/v1/packages/{package_id}", response_model=PackageInfo, responses=_STILL_RUNNING)
+async def correct_package(
+    package_id: str,
+    corrections: Corrections,
+    caller: Caller,
+    request: Request,
+    prefer: _Prefer = "",
+) -> Response:
+    """Correct types, descriptions or keys. The package keeps its id and gets a higher version."""
+    context = context_of(request)
+    shelf = context.store.shelf(caller)
+    shelf.open(package_id)
+    shelf.require_write()
+    order = Order(identity=caller, request=Revision(package=package_id, corrections=corrections))
+    receipt = await context.desk.submit(order)
+    return await _package_or_job(context, order, receipt, prefer, package_id, status=200)
+
+
+@router.get("/v1/packages")
+def list_packages(caller: Caller, request: Request) -> list[PackageInfo]:
+    """The newest first."""
+    return [package.info() for package in context_of(request).store.shelf(caller).list()]
+
+
+@router.get("/v1/packages/{package_id}")
+def read_package(package_id: str, caller: Caller, request: Request) -> PackageInfo:
+    return context_of(request).store.shelf(caller).open(package_id).info()
+
+
+@router.delete("/v1/packages/{package_id}", status_code=204)
+def delete_package(package_id: str, caller: Caller, request: Request) -> None:
+    context_of(request).store.shelf(caller).delete(package_id)
+
+
+@router.get("/v1/yac/metadata", response_model_exclude_none=True)
+def read_metadata(package: str, caller: Caller, request: Request) -> Metadata:
+    """A package's schema and column profiles, in the form that a turn accepts."""
+    schema, domains = describe(context_of(request).store.shelf(caller).open(package).catalog)
+    return Metadata(package=package, data_schema=schema, data_domains=domains)
+
+
+async def _package_or_job(
+    context: Context, order: Order, receipt: JobReceipt, prefer: str, package: str, status: int
+) -> Response:
+    if "respond-async" not in prefer.lower():
+        record = await context.desk.wait(order.identity, receipt.id, _PATIENCE_S)
+        if record.ended:
+            record.or_raise()
+            info = context.store.shelf(order.identity).open(package).info()
+            return json_response(info.model_dump_json(), status, Location=f"/v1/packages/{package}")
+        receipt = JobReceipt(id=record.id, status=record.status)
+    return json_response(receipt.model_dump_json(), 202, Location=f"/v1/jobs/{receipt.id}")

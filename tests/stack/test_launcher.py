@@ -1,0 +1,99 @@
+"""`chartq up` keeps its data private, and leaves no process behind."""
+
+import signal
+import stat
+import subprocess
+import time
+from pathlib import Path
+
+import jwt
+import psutil
+import pytest
+
+from tests.support.local import pairs
+from tests.support.stack import CHARTQ, eventually
+
+SECRET = "a secret that is long enough for HS256"
+
+
+def fails(*arguments):
+    done = subprocess.run(
+        [CHARTQ, *map(str, arguments)], capture_output=True, text=True, timeout=60
+    )
+    assert done.returncode == 1
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def gone(processes):
+    return all(not p.is_running() or p.status() == psutil.STATUS_ZOMBIE for p in processes)
+
+
+def bearer(secret=SECRET, **changes):
+    claims = {"sub": "s", "tenant": "a", "exp": time.time() + 600, "write": True} | changes
+    token = jwt.encode({k: v for k, v in claims.items() if v is not None}, secret)
+    return {"Authorization": f"Bearer {token}"}
+
+
+def test_redis_has_no_port_and_keeps_an_append_only_file(stack):
+    settings = stack.redis().config_get("*")
+    assert (settings["port"], settings["appendonly"]) == ("0", "yes")
+    for private in (Path(settings["unixsocket"]).parent, Path(settings["dir"]), stack.data_dir):
+        assert stat.S_IMODE(private.stat().st_mode) == 0o700
+
+
+def test_ctrl_c_leaves_nothing_behind_and_packages_survive(start_stack, tmp_path):
+    (sales := tmp_path / "sales.csv").write_text("region,amount\nE,1\nW,2\nE,4\n")
+    first = start_stack(sales, folder=tmp_path)
+    [package] = first.http.get("/v1/packages").json()
+    children = psutil.Process(first.process.pid).children(recursive=True)
+    socket = Path(first.redis_url.removeprefix("unix://"))
+
+    assert first.stop() == 0
+    assert gone(children)
+    assert not socket.parent.exists()
+    assert "Traceback" not in first.log.read_text()
+
+    second = start_stack(sales, folder=tmp_path)
+    assert second.http.get("/v1/packages").json() == [package]
+    [chart] = second.ask("total amount by region", package=package["id"]).json()
+    assert pairs(chart) == {"E": 5, "W": 2}
+
+    children = psutil.Process(second.process.pid).children(recursive=True)
+    second.process.send_signal(signal.SIGKILL)
+    eventually(lambda: gone(children))
+
+
+@pytest.mark.parametrize("command", ["up", "gateway"])
+def test_another_address_is_refused_without_authentication(command):
+    assert "CHARTQ_JWT_SECRET" in fails(command, "--host", "0.0.0.0", "--port", "0")
+
+
+def test_a_port_or_folder_in_use_is_refused(stack, tmp_path):
+    port = stack.url.rpartition(":")[2]
+    assert "--port" in fails("up", "--port", port, "--data-dir", tmp_path)
+    assert "Another `chartq up`" in fails("up", "--port", "0", "--data-dir", stack.data_dir)
+
+
+def test_a_file_that_cannot_be_read_stops_the_start(tmp_path):
+    (empty := tmp_path / "empty.csv").touch()
+    assert "empty.csv" in fails("up", empty, "--port", "0", "--data-dir", tmp_path / "data")
+
+
+def test_with_a_secret_each_caller_sees_only_its_own(start_stack):
+    guarded = start_stack(CHARTQ_JWT_SECRET=SECRET)
+    get = guarded.http.get
+    wrong = [{}, bearer(SECRET[::-1]), bearer(exp=1), bearer(exp=None), bearer(tenant=None)]
+    assert [get("/v1/packages", headers=h).status_code for h in wrong] == [401] * len(wrong)
+    assert get("/v1/packages", headers=bearer(filters=[{}])).status_code == 403
+    files = {"t.csv": "a,b\nx,1\n"}
+    assert guarded.upload(files, headers=bearer(write=None)).status_code == 403
+
+    package = guarded.upload(files, headers=bearer()).json()["id"]
+    job = guarded.start("total b by a", package=package, headers=bearer())
+    assert get(f"/v1/jobs/{job}?wait=60", headers=bearer()).json()["status"] == "done"
+    assert get(f"/v1/jobs/{job}", headers=bearer(sub="colleague")).status_code == 404
+    assert get(f"/v1/packages/{package}", headers=bearer(sub="colleague")).status_code == 200
+    stranger = bearer(tenant="b")
+    assert get("/v1/packages", headers=stranger).json() == []
+    assert guarded.ask("total b by a", package=package, headers=stranger).status_code == 404
