@@ -1,6 +1,6 @@
 """A quantity computed over each group of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from sqlglot import exp
@@ -50,6 +50,20 @@ class Measure:
     def whole_numbers(self) -> bool:
         return self.aggregate in ("count", "distinct")
 
+    @property
+    def zero_when_empty(self) -> bool:
+        """Whether a group with no rows measures zero, as opposed to nothing."""
+        return self.additive or self.aggregate == "distinct"
+
+    @property
+    def phrase(self) -> str:
+        """The title, inside a sentence. An acronym keeps its capitals."""
+        title = self.title
+        return title if title[1:2].isupper() else title[:1].lower() + title[1:]
+
+    def retitled(self, title: str) -> "Measure":
+        return replace(self, output=replace(self.output, title=title))
+
     def over_rows(self) -> exp.Expr:
         """The aggregate, over a frame that holds `pick`."""
         if self.pick is None:
@@ -91,11 +105,21 @@ def measure(
     repeated = name_words(label)[0] == word.lower()
     output = on.output(
         f"{aggregate}_{pick.field.column.name}",
-        label if repeated else f"{word} {label}",
+        label[:1].upper() + label[1:] if repeated else f"{word} {label}",
         sql("CAST($value AS DOUBLE)", value=column(role)) if not counts else column(role),
         format=YEAR if aggregate in ("min", "max") and is_year(pick.field.column) else None,
     )
     return Measure(role, aggregate, pick, output, additive=aggregate in ("count", "sum"))
+
+
+def adds_up(on: Drawing, reference: str | None, aggregate: Aggregate | None) -> bool:
+    """Whether the measure that these arguments name is additive."""
+    cube = on.table.cube
+    if cube is None:
+        return aggregate in (None, "count", "sum")
+    if reference is None:
+        return bool(cube.additive)
+    return on.field(reference).column.name in cube.additive
 
 
 def quantity(on: Drawing, role: str, reference: str) -> Pick:
@@ -151,7 +175,7 @@ def _of_cube(
         )
     pick = quantity(on, role, field.reference)
     shown = sql("CAST($value AS DOUBLE)", value=column(role))
-    output = on.output(field.column.name, field.label, shown)
+    output = on.output(field.column.name, field.label[:1].upper() + field.label[1:], shown)
     return Measure(role, "sum", pick, output, additive=field.column.name in cube.additive)
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from chartq_core.charts.dimensions import Dimension, along_numbers, by_value
 from chartq_core.charts.drawing import MAX_ROWS, Drawing
 from chartq_core.charts.frames import Pick, frame
-from chartq_core.charts.groupings import Grouping, by_grouping, by_presence
-from chartq_core.charts.time_units import PERIODS, TimeUnit, by_time, fitting_unit
+from chartq_core.charts.groupings import MAX_STRATA, Grouping, by_grouping, by_presence
+from chartq_core.charts.time_units import PERIODS, TimeUnit, by_time, cycle_length, fitting_unit
 from chartq_core.data.fields import Field, path_to, reachable
 from chartq_core.data.relations import Path
 from chartq_core.errors import Invalid, listing, quoted
@@ -18,6 +18,7 @@ MAX_CATEGORIES = 500
 MAX_COLORS = 50
 _MAX_POINTS = 1100
 _READABLE_PERIODS = 60
+_UNITS: tuple[TimeUnit, ...] = ("day", "week", "month", "quarter", "year")
 
 
 class TooManyCategories(Invalid):
@@ -65,7 +66,9 @@ def split(
     if grouping:
         return by_grouping(on, role, field, grouping)
     if field.column.temporal:
-        unit = time_unit or _automatic_unit(on, field, most or MAX_CATEGORIES, _READABLE_PERIODS)
+        unit = time_unit or _automatic_unit(
+            on, field, most or MAX_CATEGORIES, min(most or MAX_CATEGORIES, _READABLE_PERIODS)
+        )
         dimension = by_time(on, role, field, unit, continuous=False)
     else:
         dimension = by_value(on, role, field)
@@ -91,10 +94,12 @@ def axis(
     reference: str,
     time_unit: TimeUnit | None = None,
     beside: tuple[Dimension | None, ...] = (),
+    in_periods: bool = False,
 ) -> Dimension:
     """What a line runs along: time, a number, or else categories in their order.
 
     `beside` holds the chart's other dimensions, whose groups multiply the points.
+    `in_periods` gives dates a unit even where there are few enough to draw each one.
     """
     if presence_path(on, reference):
         return split(on, role, reference, time_unit=time_unit)
@@ -103,7 +108,11 @@ def axis(
     most = max(12, min(_MAX_POINTS, MAX_ROWS // lines))
     _check_time_unit(on, field, time_unit)
     if field.column.temporal:
-        unit = time_unit or _automatic_unit(on, field, most, min(most, 200))
+        unit = time_unit or (
+            period_unit(on, field, most)
+            if in_periods
+            else _automatic_unit(on, field, most, min(most, 200))
+        )
         return by_time(on, role, field, unit, continuous=True)
     if not field.column.numeric:
         return split(on, role, reference)
@@ -131,13 +140,66 @@ def most_periods(field: Field, unit: str) -> int | None:
     return min(count, field.column.distinct or count)
 
 
+def most_groups(
+    on: Drawing,
+    reference: str | None,
+    unit: str | None = None,
+    grouped: bool = False,
+    filled: bool = False,
+) -> int:
+    """An upper bound on a field's groups, from its profile. `filled` counts empty periods too."""
+    if reference is None:
+        return 1
+    if presence_path(on, reference):
+        return 2
+    if grouped:
+        return MAX_STRATA
+    field = on.field(reference)
+    if not field.column.temporal:
+        return field.column.distinct or 1
+    if unit is None:
+        # A unit is then chosen to fit.
+        return min(field.column.distinct or 1, MAX_COLORS)
+    if unit in PERIODS and filled:
+        return math.ceil((_profiled(field).span or 0) / PERIODS[unit].days) + 1
+    return cycle_length(unit) or most_periods(field, unit) or 1
+
+
+def period_unit(on: Drawing, field: Field, most: int) -> TimeUnit:
+    """The finest unit that gives at most `most` periods, and is no finer than the data."""
+    extent = _extent(on, field)
+    unit: TimeUnit = "month"
+    if extent.span is not None:
+        spacing = extent.span / max((extent.distinct or math.inf) - 1, 1)
+        if field.column.type == "date":
+            spacing = max(spacing, 1)
+        unit = fitting_unit(extent.span, most)
+        for coarser in _UNITS:
+            if PERIODS[unit].days < PERIODS[coarser].days <= spacing * 1.1:
+                unit = coarser
+    on.note(f"{field.label} is grouped by {unit}, as no time unit was given.")
+    return unit
+
+
+def require_date(on: Drawing, field: Field) -> None:
+    if not field.column.temporal:
+        raise Invalid(
+            "not_a_date",
+            f"{quoted(field.reference)} does not hold dates. The date fields are {_dates(on)}.",
+        )
+
+
+def _dates(on: Drawing) -> str:
+    fields = reachable(on.data.catalog, on.table.name)
+    return listing(field.reference for field in fields if field.column.temporal)
+
+
 def _check_time_unit(on: Drawing, field: Field, unit: TimeUnit | None) -> None:
     if unit and not field.column.temporal:
-        fields = reachable(on.data.catalog, on.table.name)
         raise Invalid(
             "not_a_date",
             f"{quoted(field.reference)} does not hold dates, so leave time_unit out, or use a "
-            f"date field: {listing(other.reference for other in fields if other.column.temporal)}.",
+            f"date field: {_dates(on)}.",
         )
     if unit in ("hour", "hour_of_day") and field.column.type == "date":
         raise Invalid(

@@ -1,6 +1,7 @@
 """Dates, truncated to a unit or folded onto a cycle."""
 
 import calendar
+import datetime as dt
 from dataclasses import dataclass
 from typing import Literal
 
@@ -24,6 +25,11 @@ class Period:
     label: str
     format: str
     """How Vega writes its start."""
+    length: str = ""
+
+    @property
+    def step(self) -> str:
+        return f"INTERVAL {self.length}"
 
 
 @dataclass(frozen=True)
@@ -34,18 +40,23 @@ class _Cycle:
 
 PERIODS: dict[str, Period] = {
     "hour": Period(
-        1 / 24, "DATE_TRUNC('hour', $t)", "STRFTIME($t, '%Y-%m-%d %H:%M')", "%b %-d, %Y %H:%M"
+        1 / 24,
+        "DATE_TRUNC('hour', $t)",
+        "STRFTIME($t, '%Y-%m-%d %H:%M')",
+        "%b %-d, %Y %H:%M",
+        "1 HOUR",
     ),
-    "day": Period(1, "DATE_TRUNC('day', $t)", "STRFTIME($t, '%Y-%m-%d')", "%b %-d, %Y"),
-    "week": Period(7, "DATE_TRUNC('week', $t)", "STRFTIME($t, '%Y-%m-%d')", "%b %-d, %Y"),
-    "month": Period(30.44, "DATE_TRUNC('month', $t)", "STRFTIME($t, '%Y-%m')", "%b %Y"),
+    "day": Period(1, "DATE_TRUNC('day', $t)", "STRFTIME($t, '%Y-%m-%d')", "%b %-d, %Y", "1 DAY"),
+    "week": Period(7, "DATE_TRUNC('week', $t)", "STRFTIME($t, '%Y-%m-%d')", "%b %-d, %Y", "7 DAY"),
+    "month": Period(30.44, "DATE_TRUNC('month', $t)", "STRFTIME($t, '%Y-%m')", "%b %Y", "1 MONTH"),
     "quarter": Period(
         91.31,
         "DATE_TRUNC('quarter', $t)",
         "STRFTIME($t, '%Y') || '-Q' || CAST(EXTRACT(quarter FROM $t) AS TEXT)",
         "Q%q %Y",
+        "3 MONTH",
     ),
-    "year": Period(365.25, "DATE_TRUNC('year', $t)", "STRFTIME($t, '%Y')", "%Y"),
+    "year": Period(365.25, "DATE_TRUNC('year', $t)", "STRFTIME($t, '%Y')", "%Y", "1 YEAR"),
 }
 _MOMENT = Period(0, "$t", "CAST($t AS TEXT)", "%b %-d, %Y %H:%M:%S")
 _CYCLES = {
@@ -103,6 +114,29 @@ def fitting_unit(days: float, most: int) -> TimeUnit:
     """
     units: tuple[TimeUnit, ...] = ("hour", "day", "week", "month", "quarter")
     return next((unit for unit in units if days / PERIODS[unit].days + 2 <= most), "year")
+
+
+def period_number(moment: dt.datetime, unit: str) -> int:
+    """Consecutive periods have consecutive numbers.
+
+    >>> december, january = dt.datetime(2024, 12, 31), dt.datetime(2025, 1, 1)
+    >>> [period_number(january, unit) - period_number(december, unit) for unit in ("week", "year")]
+    [0, 1]
+    """
+    # Day 1 of the calendar is a Monday.
+    days, months = moment.toordinal() - 1, moment.year * 12 + moment.month - 1
+    return {
+        "hour": days * 24 + moment.hour,
+        "day": days,
+        "week": days // 7,
+        "month": months,
+        "quarter": months // 3,
+        "year": moment.year,
+    }[unit]
+
+
+def cycle_length(unit: str) -> int | None:
+    return len(_CYCLES[unit].labels) if unit in _CYCLES else None
 
 
 def timestamp(node: exp.Expr) -> exp.Expr:

@@ -1,20 +1,20 @@
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from chartq_core.charts import views
 from chartq_core.charts.dimensions import Dimension
-from chartq_core.charts.drawing import Chart, Drawing, Result
+from chartq_core.charts.drawing import MAX_ROWS, Chart, Drawing, Result
 from chartq_core.charts.groupings import Grouping
-from chartq_core.charts.measures import Measure, measure
-from chartq_core.charts.outputs import PERCENT, Json, Output
+from chartq_core.charts.measures import measure
+from chartq_core.charts.outputs import Json, Output
 from chartq_core.charts.parameters import SeriesField
-from chartq_core.charts.rankings import Ranked, require_parts
-from chartq_core.charts.splits import MAX_CATEGORIES, series
+from chartq_core.charts.parts import note_overlap, require_parts, share_of
+from chartq_core.charts.rankings import Ranked
+from chartq_core.charts.splits import most_groups, series
 from chartq_core.charts.summaries import Summary, summarise
 from chartq_core.charts.template import Scaled
 from chartq_core.errors import Invalid
-from chartq_core.sql.trees import sql
 
 Layout = Literal["stacked", "grouped", "percent"]
 
@@ -25,8 +25,8 @@ class Bar(Ranked, Scaled):
     color: SeriesField | None = None
     color_grouping: Grouping | None = None
     facet: SeriesField | None = None
-    layout: Layout | None = Field(None, description="percent draws shares of the whole.")
-    horizontal: bool | None = Field(None, description="By default, when labels would not fit.")
+    layout: Layout | None = Field(None, description="percent draws shares.")
+    horizontal: bool | None = None
 
     def draw(self, on: Drawing) -> Chart:
         category = self.categories(on)
@@ -36,7 +36,9 @@ class Bar(Ranked, Scaled):
         summary = summarise(on, [category, color, facet], [size], self.cut())
         category = summary.dimensions[0]
         split_up = color is not None and (self.color != self.category or color.merges)
-        layout = self._layout(size, split_up)
+        layout = self.layout or ("stacked" if size.additive and not self.log else "grouped")
+        if layout == "percent" or (layout == "stacked" and split_up):
+            note_overlap(on, summary)
 
         labels = [dimension.output for dimension in summary.dimensions]
         shares = [_share(on, summary, split_up, facet)] if layout == "percent" else []
@@ -70,20 +72,18 @@ class Bar(Ranked, Scaled):
             panels=views.panels(facet, result),
         )
 
-    def choices(self, parameter: str, usual: list[Any] | None, on: Drawing) -> list[Any] | None:
-        parts = self.layout in ("stacked", "percent")
-        if parameter == "layout" and (self.log or self.aggregate not in (None, "count", "sum")):
-            return ["grouped"]
-        if parameter == "aggregate" and parts and usual:
-            return [choice for choice in usual if choice in ("count", "sum")]
-        return None if parameter == "log" and parts else super().choices(parameter, usual, on)
-
-    def _layout(self, size: Measure, split_up: bool) -> Layout:
-        if self.layout == "percent" or (self.layout == "stacked" and split_up):
-            require_parts(size, f"A {self.layout} bar")
-            if self.log and split_up:
+    def check(self, on: Drawing) -> None:
+        super().check(on)
+        if self.layout == "percent" or (self.layout == "stacked" and self.color):
+            what = f"A {self.layout} bar"
+            require_parts(on, self.value, self.aggregate, what, 'the layout "grouped"')
+            if self.log and self.color:
                 raise Invalid("invalid_arguments", 'A log scale needs the layout "grouped".')
-        return self.layout or ("stacked" if size.additive and not self.log else "grouped")
+
+    def fits(self, on: Drawing) -> bool:
+        colors = most_groups(on, self.color, grouped=bool(self.color_grouping))
+        bars = self.most_categories(on) * colors * most_groups(on, self.facet)
+        return super().fits(on) and bars <= MAX_ROWS
 
     def _horizontal(self, category: Dimension, result: Result, facet: Dimension | None) -> bool:
         if self.horizontal is not None:
@@ -98,16 +98,9 @@ def _share(on: Drawing, summary: Summary, split_up: bool, facet: Dimension | Non
     size, category = summary.measures[0], summary.dimensions[0]
     within = [category.output.value] if split_up else []
     within += [facet.column] if facet else []
-    whole = sql("SUM(ABS($size)) OVER (PARTITION BY $within)", size=size.column, within=within)
-    share = sql("CAST($size AS DOUBLE) / NULLIF($whole, 0)", size=size.column, whole=whole)
-    if size.pick and not (
-        isinstance(low := size.pick.field.column.minimum, int | float) and low >= 0
-    ):
-        on.note("Shares are of the sum of the bars' lengths; a negative one points the other way.")
     if not split_up and summary.cut_short:
         on.note("Shares are of the bars that are shown.")
-    title = f"Share of {size.title[0].lower()}{size.title[1:]}"
-    return on.output("share", title, share, format=PERCENT)
+    return share_of(on, size, within)
 
 
 def _size(bands: int, per_band: int, horizontal: bool, ordered: bool) -> Json:

@@ -1,13 +1,11 @@
-from typing import Any
-
 from chartq_core.charts import views
 from chartq_core.charts.drawing import Chart, Drawing
 from chartq_core.charts.measures import measure
 from chartq_core.charts.outputs import PERCENT, Json
+from chartq_core.charts.parts import may_be_negative, require_positive
 from chartq_core.charts.rankings import Ranked
 from chartq_core.charts.splits import MAX_COLORS
 from chartq_core.charts.summaries import summarise
-from chartq_core.errors import Invalid, quoted
 from chartq_core.sql.trees import sql
 
 _RADIUS = 140
@@ -32,12 +30,7 @@ class Pie(Ranked):
         share = on.output("share", "Share", fraction, format=PERCENT)
         place = on.output("position", "Position", sql("ROW_NUMBER() OVER (ORDER BY $o)", o=order))
         result = on.result(summary.name, [category.output, size.output, share, place], order)
-        if any(value is not None and value < 0 for value in result.values(size.output)):
-            raise Invalid(
-                "negative_values",
-                f"{quoted(size.title)} is negative for some categories, and a slice cannot be. "
-                "Use a bar chart.",
-            )
+        require_positive(on, result, size, "a pie")
         hole = _RADIUS * 0.55 if self.donut else 0
         slices: Json = {
             "mark": {"type": "arc", "outerRadius": _RADIUS, "innerRadius": hole},
@@ -65,3 +58,6 @@ class Pie(Ranked):
             },
             f"A pie chart. {views.extremes(result, size.output, [category.output])}",
         )
+
+    def fits(self, on: Drawing) -> bool:
+        return super().fits(on) and not may_be_negative(on, self.value, self.aggregate)
