@@ -112,6 +112,11 @@ def measure(
     return Measure(role, aggregate, pick, output, additive=aggregate in ("count", "sum"))
 
 
+def second_measure(on: Drawing, reference: str | None, aggregate: Aggregate | None) -> Measure:
+    """The measure that `value2` and `aggregate2` name."""
+    return measure(on, reference, aggregate, role="value2")
+
+
 def adds_up(on: Drawing, reference: str | None, aggregate: Aggregate | None) -> bool:
     """Whether the measure that these arguments name is additive."""
     cube = on.table.cube
@@ -175,7 +180,7 @@ def _of_cube(
         )
     pick = quantity(on, role, field.reference)
     shown = sql("CAST($value AS DOUBLE)", value=column(role))
-    output = on.output(field.column.name, field.label[:1].upper() + field.label[1:], shown)
+    output = on.output(field.column.name, field.label, shown)
     return Measure(role, "sum", pick, output, additive=field.column.name in cube.additive)
 
 

@@ -55,6 +55,11 @@ def fill_gaps(
     return on.stage("filled", filled)
 
 
+def whole_numbers(on: Drawing, last: int) -> exp.Identifier:
+    """A stage whose column `n` runs from 0 to `last`."""
+    return on.stage("numbers", select("SELECT UNNEST(GENERATE_SERIES(0, $last)) AS n", last=last))
+
+
 def note_gaps(on: Drawing, result: Result, by: Sequence[Dimension], effect: str) -> None:
     """Say how many periods between the ends of each series have no rows."""
     x, *others = by

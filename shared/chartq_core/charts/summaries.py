@@ -11,6 +11,8 @@ from chartq_core.charts.dimensions import OTHER, Dimension
 from chartq_core.charts.drawing import Drawing, descending
 from chartq_core.charts.frames import ROW, Frame, frame, note_missing, present
 from chartq_core.charts.measures import Measure
+from chartq_core.charts.tables import stacked
+from chartq_core.data.relations import Path
 from chartq_core.errors import Invalid, quoted
 from chartq_core.sql.trees import column, named, select, sql
 
@@ -85,8 +87,57 @@ def summarise(
     return Summary(on.stage("grouped", query), by, list(measures), rows, top)
 
 
+def side_by_side(on: Drawing, by: Sequence[Dimension], measures: Sequence[Measure]) -> Summary:
+    """`summarise`, for measures of any tables. Each is computed on the rows of its own."""
+    tables: dict[Path, list[Measure]] = {}
+    for measure in measures:
+        tables.setdefault(_path(measure), []).append(measure)
+    parts = [summarise(on, by, own) for own in tables.values()]
+    if len(parts) == 1:
+        return parts[0]
+    keys = [dimension.column for dimension in by]
+
+    def padded(part: Summary) -> exp.Select:
+        values = [named(m.column if m in part.measures else exp.null(), m.role) for m in measures]
+        return select("SELECT $columns FROM $part", columns=[*keys, *values], part=part.name)
+
+    def only(measure: Measure) -> exp.Expr:
+        text = "COALESCE(MAX($value), 0)" if measure.whole_numbers else "MAX($value)"
+        return named(sql(text, value=measure.column), measure.role)
+
+    query = select(
+        "SELECT $columns FROM $parts",
+        columns=[*keys, *map(only, measures)],
+        parts=on.stage("parts", stacked([padded(part) for part in parts])),
+    )
+    query.group_by(*keys, copy=False)
+    return replace(parts[0], name=on.stage("paired", query), measures=list(measures))
+
+
+def in_places(on: Drawing, source: exp.Identifier, order: Sequence[exp.Expr]) -> exp.Identifier:
+    """The stage with one more column, `place`, that numbers its rows in this order."""
+    # A key may be a window, which cannot stand in another window's ORDER BY.
+    keys, places = [], []
+    for number, key in enumerate(order):
+        falling = isinstance(key, exp.Ordered)
+        keys.append(named((key.this if falling else key).copy(), f"key{number}"))
+        places.append(descending(column(f"key{number}")) if falling else column(f"key{number}"))
+    numbered = select(
+        "SELECT *, ROW_NUMBER() OVER (ORDER BY $places) AS place"
+        " FROM (SELECT *, $keys FROM $source) AS keyed",
+        places=places,
+        keys=keys,
+        source=source,
+    )
+    return on.stage("numbered", numbered)
+
+
+def _path(measure: Measure) -> Path:
+    return measure.pick.field.path if measure.pick else ()
+
+
 def _check(on: Drawing, by: list[Dimension], measures: Sequence[Measure], top: Top | None) -> None:
-    if len({measure.pick.field.path if measure.pick else () for measure in measures}) > 1:
+    if len(set(map(_path, measures))) > 1:
         raise Invalid("no_common_rows", "These measures must be columns of the same table.")
     cube = on.table.cube
     if cube is None:

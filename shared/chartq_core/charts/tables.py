@@ -17,6 +17,11 @@ def under_names(outputs: Sequence[Output], names: Sequence[str]) -> list[Output]
     return chosen
 
 
+def stacked(queries: Sequence[exp.Query]) -> exp.Query:
+    """The rows of all the queries."""
+    return exp.union(*queries, distinct=False, copy=False) if queries[1:] else queries[0]
+
+
 def paged(
     on: Drawing,
     source: exp.Identifier,

@@ -135,6 +135,13 @@ def period_number(moment: dt.datetime, unit: str) -> int:
     }[unit]
 
 
+def periods_between(unit: str, start: exp.Expr, end: exp.Expr) -> exp.Expr:
+    """How many periods lie between the starts of two."""
+    count, base = PERIODS[unit].length.split()
+    steps = exp.DateDiff(this=end.copy(), expression=start.copy(), unit=exp.var(base))
+    return sql("$steps // $count", steps=steps, count=int(count))
+
+
 def cycle_length(unit: str) -> int | None:
     return len(_CYCLES[unit].labels) if unit in _CYCLES else None
 

@@ -8,14 +8,16 @@ from typing import Any
 from chartq_core.charts.dimensions import MISSING, OTHER, Dimension
 from chartq_core.charts.drawing import Result
 from chartq_core.charts.measures import Measure
-from chartq_core.charts.outputs import Json, Output, figure
+from chartq_core.charts.outputs import PERCENT, Json, Output, figure
 from chartq_core.charts.themes import GREY, PALETTE
 from chartq_core.charts.time_units import PERIODS
+from chartq_core.data.catalog import Column
 
 WIDTH = 560
 HEIGHT = 320
 _CHARACTER_WIDTH = 7
 _TICKS = 7
+_ALL_LABELS_UP_TO = 20
 
 
 def labels_of(dimension: Dimension, result: Result) -> list[str]:
@@ -31,19 +33,37 @@ def crowded(labels: Sequence[str], width: float = WIDTH) -> bool:
     return (longest + 1) * _CHARACTER_WIDTH * len(labels) > width
 
 
-def category_axis(dimension: Dimension, result: Result, along_x: bool = True) -> Json:
-    """Categories in the order of the rows."""
+def category_axis(
+    dimension: Dimension,
+    result: Result,
+    along_x: bool = True,
+    width: float = WIDTH,
+    every: bool = False,
+) -> Json:
+    """Categories in the order of the rows. Labels in a sequence are thinned, unless `every`."""
     labels = labels_of(dimension, result)
-    axis: Json = {"labelOverlap": "greedy" if dimension.ordered else False}
-    if along_x:
-        axis["labelAngle"] = -45 if crowded(labels) or not labels else 0
+    thinned = dimension.ordered and not every
+    axis: Json = {"labelOverlap": "greedy" if thinned else False}
+    if along_x and thinned and len(labels) > _ALL_LABELS_UP_TO and max(map(len, labels)) <= 10:
+        axis |= {"labelAngle": 0, "labelSeparation": 12}
+    elif along_x:
+        axis["labelAngle"] = -45 if crowded(labels, width) or not labels else 0
     return dimension.output.channel(sort=None, axis=axis)
+
+
+def in_label_order(dimension: Dimension, result: Result) -> Json:
+    """Orders an axis whose categories do not lead the rows' order."""
+    order = _in_order(dimension, labels_of(dimension, result))
+    if result.rows:
+        return {"scale": {"domain": order}}
+    return {"sort": order if 0 < len(order) <= 100 else "ascending"}
 
 
 def running_axis(dimension: Dimension, result: Result) -> Json:
     """The x axis of a line, whatever its dimension is."""
     if dimension.output.scale == "temporal":
-        return dimension.output.channel(axis=_time_ticks(dimension, result))
+        ticks = time_ticks(dimension.field.column, result.values(dimension.output), dimension.unit)
+        return dimension.output.channel(axis=ticks)
     if dimension.continuous:
         steps = {"tickMinStep": 1} if dimension.field.column.type == "integer" else {}
         return dimension.output.channel(scale={"zero": False, "nice": False}, axis=steps)
@@ -82,6 +102,19 @@ def tooltip(outputs: Iterable[Output]) -> list[Json]:
     return [output.text() for output in outputs]
 
 
+def label_format(output: Output, values: Iterable[Any], room: int = 6) -> str:
+    """A number format in which these values take about `room` characters at most."""
+    if output.format:
+        return ".0%" if output.format == PERCENT else output.format
+    sizes = [abs(value) for value in values if value is not None]
+    largest = max(sizes, default=math.inf)
+    if sizes and len(f"{largest:,.0f}") > room:
+        return ".3~s"
+    if largest >= 1000 or all(size == int(size) for size in sizes):
+        return ",.0f"
+    return ".1f" if largest >= 10 else ".2f" if largest >= 0.1 else ".2~g"
+
+
 def by_title(measure: str, dimensions: Iterable[Dimension | None]) -> str:
     """As in "Total amount by region and month"."""
     names = list(dict.fromkeys(dimension.title for dimension in dimensions if dimension))
@@ -114,22 +147,21 @@ def _in_order(dimension: Dimension, labels: list[str]) -> list[str]:
     return sorted(labels, key=key)
 
 
-def _time_ticks(dimension: Dimension, result: Result) -> Json:
+def time_ticks(column: Column, moments: Sequence[Any], unit: str | None = None) -> Json:
     """Put ticks on the starts of periods, so that no label is repeated or falls between two."""
-    column = dimension.field.column
-    moments = result.values(dimension.output) or [column.minimum, column.maximum]
+    moments = moments or [column.minimum, column.maximum]
     try:
         start, end = (dt.date.fromisoformat(str(f(moments))[:10]) for f in (min, max))
     except (TypeError, ValueError):
         return {}
     days = (end - start).days
-    finest = PERIODS[dimension.unit].days if dimension.unit else float(column.type == "date")
+    finest = PERIODS[unit].days if unit else float(column.type == "date")
     if days / _TICKS > 200 or finest > 365:
         step = math.ceil(days / 365.25 / _TICKS) or 1
         return {"format": "%Y", "tickCount": {"interval": "year", "step": step}}
     if days > 90 or finest > 30:
         step = next(n for n in (1, 2, 3, 6, 12) if n * 30.44 >= max(days / _TICKS, finest) - 1)
-        written = dimension.output.format if dimension.unit == "quarter" else "%b %Y"
+        written = PERIODS[unit].format if unit == "quarter" else "%b %Y"
         return {"format": written, "tickCount": {"interval": "month", "step": step}}
     if days > 3 or finest >= 1:
         step = math.ceil((days + 1) / _TICKS / max(finest, 1)) * int(max(finest, 1))

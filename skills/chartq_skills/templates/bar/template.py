@@ -47,10 +47,11 @@ class Bar(Ranked, Scaled):
         result = on.result(summary.name, outputs, summary.order(self.ranking()))
 
         horizontal = self._horizontal(category, result, facet)
+        room = views.WIDTH * (0.45 if facet else 1)
         across: Literal["x", "y"] = "y" if horizontal else "x"
         along: Literal["x", "y"] = "x" if horizontal else "y"
         encoding: Json = {
-            across: views.category_axis(category, result, along_x=not horizontal),
+            across: views.category_axis(category, result, not horizontal, room),
             along: length.channel() if shares else views.measure_axis(size),
             "tooltip": views.tooltip(outputs),
         }

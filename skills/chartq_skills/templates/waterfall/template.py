@@ -1,0 +1,171 @@
+from typing import Any
+
+from pydantic import Field
+from sqlglot import exp
+
+from chartq_core.charts import views
+from chartq_core.charts.dimensions import Dimension
+from chartq_core.charts.drawing import Chart, Drawing, Result
+from chartq_core.charts.frames import Pick
+from chartq_core.charts.measures import Measure, adds_up, measure
+from chartq_core.charts.outputs import Json, Output, figure
+from chartq_core.charts.rankings import Ranked
+from chartq_core.charts.splits import presence_path
+from chartq_core.charts.summaries import Summary, summarise
+from chartq_core.charts.themes import GREY, PALETTE
+from chartq_core.contracts.filters import Text
+from chartq_core.data.relations import fans_out
+from chartq_core.errors import Invalid, quoted
+from chartq_core.sql.trees import column, select, sql
+
+_KINDS = {"Increase": PALETTE[0], "Decrease": PALETTE[5], "Total": GREY[0]}
+
+# A level starts a new run of steps, which accumulate from it. A last level needs no total after it.
+_BARS = """
+WITH runs AS (
+    SELECT *, COUNT(IF(is_level, 1, NULL)) OVER (ORDER BY place) AS run FROM $steps
+), ends AS (
+    SELECT *, SUM(size) OVER (PARTITION BY run ORDER BY place) AS reached FROM runs
+)
+SELECT place, label, size, IF(is_level, 0, reached - size) AS start, reached,
+       CASE WHEN is_level THEN 'Total' WHEN size < 0 THEN 'Decrease' ELSE 'Increase' END AS kind
+FROM ends
+UNION ALL
+SELECT place + 1, IF(EXISTS (SELECT 1 FROM ends WHERE label = 'Total'), '(total)', 'Total'),
+       reached, 0, reached, 'Total'
+FROM ends WHERE place = (SELECT MAX(place) FROM ends) AND NOT is_level
+"""
+
+
+class Waterfall(Ranked):
+    """How gains and losses build up to a total."""
+
+    most = 100
+
+    levels: list[Text] | None = Field(
+        None, max_length=20, description="Categories that are balances or subtotals."
+    )
+
+    def draw(self, on: Drawing) -> Chart:
+        category = self.categories(on)
+        size = measure(on, self.value, self.aggregate)
+        summary, order = self._steps(on, category, size)
+        label = summary.dimensions[0].output
+        if self.levels:
+            on.note(*on.data.require_values(category.field, self.levels))
+            on.note("A balance or subtotal is drawn as stated, and later steps go on from it.")
+        if summary.cut_short:
+            on.note("The total is of the steps that are shown.")
+        steps = select(
+            "SELECT ROW_NUMBER() OVER (ORDER BY $order) AS place, $label AS label,"
+            " CAST(COALESCE($size, 0) AS DOUBLE) AS size, $level AS is_level FROM $grouped",
+            order=order,
+            label=label.value,
+            size=size.column,
+            level=sql("$a IN ($b)", a=label.value, b=self.levels) if self.levels else False,
+            grouped=summary.name,
+        )
+        name = Output(label.name, label.title, "nominal", column("label"))
+        change = Output(size.output.name, size.title, "quantitative", column("size"))
+        start = on.output("start", "From", column("start"))
+        end = on.output("end", "To", column("reached"))
+        kind = on.output("kind", "Kind", column("kind"), "nominal")
+        bars = on.stage("bars", sql(_BARS, steps=on.stage("steps", steps)))
+        result = on.result(bars, [name, change, start, end, kind], [column("place")])
+
+        labels = result.values(name)
+        width = max(views.WIDTH, 18 * len(labels))
+        angle = -45 if views.crowded(labels, width) or not labels else 0
+        scale = {"domain": list(_KINDS), "range": list(_KINDS.values())}
+        axis = {"title": size.title}
+        layers: list[Json] = [
+            {
+                "mark": {"type": "bar"},
+                "encoding": {
+                    "y2": {"field": start.name},
+                    "color": kind.channel("legend", scale=scale, legend={"title": None}),
+                },
+            }
+        ]
+        if 0 < len(labels) <= 14:
+            layers += _figures(result, change)
+        return Chart(
+            f"{views.by_title(size.title, summary.dimensions)}{self.suffix()}, step by step",
+            result,
+            {
+                "width": width,
+                "encoding": {
+                    "x": name.channel(sort=None, axis={"labelAngle": angle}),
+                    "y": end.channel(axis=axis, scale={"padding": 16}),
+                    "tooltip": views.tooltip([name, change, start, end]),
+                },
+                "layer": layers,
+            },
+            f"A waterfall chart. It ends at {figure(result.values(end)[-1])}."
+            if labels
+            else "A waterfall chart.",
+        )
+
+    def check(self, on: Drawing) -> None:
+        super().check(on)
+        if not adds_up(on, self.value, self.aggregate):
+            raise Invalid(
+                "not_additive", "A waterfall adds its steps up. Use a sum or a count, or a bar."
+            )
+        if self.levels and (self.cut() or self.sort or self.grouping or self.time_unit):
+            raise Invalid(
+                "invalid_arguments",
+                "With levels, the steps keep their own order and names. Leave out sort, top, "
+                "bottom, grouping and time_unit.",
+            )
+
+    def choices(self, parameter: str, usual: list[Any] | None, on: Drawing) -> list[Any] | None:
+        if parameter == "category" and self.levels:
+            return [self.category]
+        return super().choices(parameter, usual, on)
+
+    def fits(self, on: Drawing) -> bool:
+        path = presence_path(on, self.category) or on.field(self.category).path
+        return super().fits(on) and not fans_out(path)
+
+    def _steps(
+        self, on: Drawing, category: Dimension, size: Measure
+    ) -> tuple[Summary, list[exp.Expr]]:
+        """A statement, with a row for each step, keeps its own order."""
+        own = not (category.field.path or category.merges or (size.pick and size.pick.field.path))
+        statement = bool(self.levels) or category.count == on.table.rows
+        if own and statement and not (category.ordered or self.ranking() or on.table.cube):
+            line = Pick("line", category.field, lambda _: sql("ROW_NUMBER() OVER ()"))
+            first = Measure("line", "min", line, size.output, additive=False)
+            on.note("The steps are in the order of the table's rows.")
+            return summarise(on, [category], [size, first]), [first.column]
+        if self.levels and not category.ordered:
+            raise Invalid(
+                "not_ordered", f"levels needs an order, and {quoted(self.category)} has none."
+            )
+        summary = summarise(on, [category], [size], self.cut())
+        if summary.rows.repeats:
+            raise Invalid(
+                "not_additive",
+                f"A row may have several values of {quoted(self.category)}, so the steps would "
+                "not add up to the total. Use a bar chart.",
+            )
+        return summary, summary.order(self.ranking())
+
+
+def _figures(result: Result, change: Output) -> list[Json]:
+    """Each bar's figure, beyond the end at which it arrives."""
+    text = change.text() | {"format": views.label_format(change, result.values(change))}
+    sides = (("gte", "bottom", -4), ("lt", "top", 4))
+    return [
+        {
+            "mark": {"type": "text", "baseline": baseline, "dy": shift, "fontSize": 11},
+            "encoding": {
+                "text": {
+                    "condition": {"test": {"field": change.name, test: 0}, **text},
+                    "value": "",
+                }
+            },
+        }
+        for test, baseline, shift in sides
+    ]
