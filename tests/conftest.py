@@ -11,7 +11,9 @@ from tests.support.model_server import ModelServer
 from tests.support.stack import Stack
 
 # No test may reach a developer's own model, Redis or packages.
-for variable in [name for name in os.environ if name.startswith(("CHARTQ_", "OPENAI_"))]:
+for variable in [
+    name for name in os.environ if name.startswith(("CHARTQ_", "OPENAI_", "LANGFUSE_"))
+]:
     del os.environ[variable]
 
 
@@ -66,9 +68,7 @@ def model_settings(model):
 @pytest.fixture(scope="session")
 def model_stack(tmp_path_factory, model_settings):
     """Like `stack`, with the scripted `model` as its planner."""
-    running = Stack(
-        tmp_path_factory.mktemp("stack"), "--demo", CHARTQ_ISSUE_REPORTS="true", **model_settings
-    )
+    running = Stack(tmp_path_factory.mktemp("stack"), "--demo", **model_settings)
     yield running
     running.stop()
 

@@ -9,13 +9,13 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from chartq_core.data.store import Store
+from chartq_core.runtime import Runtime
 from chartq_core.settings import Settings
 from chartq_gateway import budgets, problems
 from chartq_gateway.context import Context
 from chartq_gateway.desk import Desk
 from chartq_gateway.guard import Guard
-from chartq_gateway.routes import charts, health, jobs, packages, turns
+from chartq_gateway.routes import charts, health, jobs, packages, reports, turns
 
 _SWEEP_EVERY_S = 600
 
@@ -30,11 +30,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
         lifespan=_lifespan,
     )
-    app.state.context = Context(settings, Store(settings.storage), Desk(settings))
+    app.state.context = Context(Runtime(settings), Desk(settings))
     app.state.budget_check = budgets.configured_check(settings)
     app.add_middleware(Guard, authenticated=settings.jwt_secret is not None)
     problems.install(app)
-    for routes in (turns, charts, jobs, packages, health):
+    for routes in (turns, charts, jobs, packages, reports, health):
         app.include_router(routes.router)
     return app
 

@@ -1,5 +1,9 @@
 """Who is asking."""
 
+import hashlib
+import json
+from dataclasses import dataclass
+
 from pydantic import BaseModel, ConfigDict
 
 
@@ -11,6 +15,18 @@ class Identity(BaseModel):
     tenant: str
     sub: str
     write: bool = False
+
+
+@dataclass(frozen=True)
+class Conversation:
+    identity: Identity
+    name: str
+    """The client's `X-Conversation-Id`. No caller can name another's conversation with it."""
+
+    @property
+    def trace_id(self) -> str:
+        parts = [self.identity.tenant, self.identity.sub, self.name]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
 LOCAL = Identity(tenant="local", sub="local", write=True)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from chartq_core.charts.library import Library
     from chartq_core.data.engine import Engine
     from chartq_core.planners.interface import Planner
+    from chartq_core.tracing import Langfuse
 
 Offload = Callable[[Callable[[], Any]], Any]
 """Runs a blocking function and returns its result. Under gevent, it uses a real thread."""
@@ -50,11 +51,20 @@ class Runtime:
         return Library(self.skills)
 
     @cached_property
+    def langfuse(self) -> "Langfuse | None":
+        given = self.settings
+        if not (given.langfuse_url and given.langfuse_public_key and given.langfuse_secret_key):
+            return None
+        from chartq_core.tracing import Langfuse
+
+        return Langfuse(given)
+
+    @cached_property
     def planner(self) -> "Planner":
         if self.settings.model:
             from chartq_core.planners.model import ModelPlanner
 
-            return ModelPlanner(self.settings, self.skills)
+            return ModelPlanner(self.settings, self.skills, self.langfuse)
         from chartq_core.planners.builtin import BuiltinPlanner
 
         return BuiltinPlanner(self.skills)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import DirectoryPath, Field, SecretStr
+from pydantic import AliasChoices, DirectoryPath, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -53,7 +53,21 @@ class Settings(BaseSettings):
     budget_check: str | None = Field(
         None, description="`module:function` that may refuse a turn before it costs anything."
     )
-    issue_reports: bool = Field(False, description="Record the reports that users send.")
+    issue_reports: bool = Field(True, description="Record the reports that users send.")
+    report_webhook: SecretStr | None = Field(
+        None, description="An address that is sent each report, without its conversation."
+    )
+    langfuse_url: str | None = Field(
+        None,
+        validation_alias=AliasChoices("LANGFUSE_BASE_URL", "LANGFUSE_HOST"),
+        description="With its two keys, sends model calls and reports to Langfuse.",
+    )
+    langfuse_public_key: str | None = Field(
+        None, validation_alias="LANGFUSE_PUBLIC_KEY", description="Langfuse's public key."
+    )
+    langfuse_secret_key: SecretStr | None = Field(
+        None, validation_alias="LANGFUSE_SECRET_KEY", description="Langfuse's secret key."
+    )
 
     lease_s: float = Field(
         10, gt=0, description="A step whose worker is silent this long is run again."

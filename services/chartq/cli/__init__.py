@@ -6,6 +6,7 @@ import click
 
 from chartq.cli.asking import ask
 from chartq.cli.loading import load
+from chartq.cli.reports import reports
 from chartq.cli.serving import gateway, up, worker
 from chartq.cli.terminal import printable
 
@@ -26,7 +27,7 @@ class _Group(click.Group):
             raise
 
 
-@click.group(cls=_Group, commands=[ask, up, load, gateway, worker])
+@click.group(cls=_Group, commands=[ask, up, load, reports, gateway, worker])
 @click.version_option(package_name="chartq")
 def main() -> None:
     """Ask a question about tables, get a chart whose numbers are right.

@@ -5,19 +5,19 @@ import secrets
 import signal
 import socket
 import sys
-import threading
+import time
 from collections.abc import Callable, Sequence
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 from chartq.launcher.private_redis import private_redis
+from chartq.launcher.processes import DRAIN_S
 from chartq.launcher.sockets import url_of
 from chartq.launcher.supervisor import Child, stop
 from chartq.services import SERVICES
 from chartq_core.errors import ChartqError
 
 _CHARTQ = (sys.executable, "-P", "-m", "chartq")
-_PATIENCE_S = 4
 
 
 class _Interrupted(Exception):
@@ -26,9 +26,9 @@ class _Interrupted(Exception):
 
 def run_stack(bound: socket.socket, data_dir: Path, loads: Sequence[Sequence[str]]) -> None:
     """Run until a signal comes. Each of `loads` is the arguments of a `chartq load` to do first."""
-    interrupted = threading.Event()
+    signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: interrupted.set())
+        signal.signal(number, lambda received, _: signals.append(received))
     with private_redis(data_dir) as (redis, path):
         environment = {
             "CHARTQ_SECRET_KEY": secrets.token_hex(32),
@@ -45,7 +45,8 @@ def run_stack(bound: socket.socket, data_dir: Path, loads: Sequence[Sequence[str
 
         def supervise(until: Callable[[], bool], starting: bool = True) -> None:
             while not until():
-                if interrupted.wait(0.03 if starting else 0.2):
+                time.sleep(0.03 if starting else 0.1)
+                if signals:
                     raise _Interrupted
                 for child in everyone:
                     if starting and child.process and not child.running:
@@ -68,8 +69,9 @@ def run_stack(bound: socket.socket, data_dir: Path, loads: Sequence[Sequence[str
         except _Interrupted:
             pass
         finally:
-            stop([*loaders, gateway, *workers], _PATIENCE_S)
-            stop([redis], _PATIENCE_S)
+            # A step that is cut short runs again at the next start, so Ctrl-C need not wait.
+            stop([*loaders, gateway, *workers], DRAIN_S if signals == [signal.SIGTERM] else 1)
+            stop([redis], DRAIN_S)
 
 
 def _is_ready(bound: socket.socket) -> bool:

@@ -15,7 +15,7 @@ from chartq_core.sealing import seal
 from chartq_gateway import budgets
 from chartq_gateway.auth import Caller
 from chartq_gateway.bodies import json_response, json_router
-from chartq_gateway.context import context_of
+from chartq_gateway.context import context_of, conversation_name
 
 router = json_router("Turns")
 
@@ -71,7 +71,7 @@ def _order(turn: Turn, caller: Identity, request: Request) -> Order:
     return Order(
         identity=caller,
         request=turn,
-        conversation=request.headers.get("x-conversation-id", "")[:200] or None,
+        conversation=conversation_name(request),
         sealed_key=seal(context.settings, key) if key else None,
     )
 

@@ -16,6 +16,7 @@ from chartq_core.conversation.lookups import look_up
 from chartq_core.conversation.texts import plain_text
 from chartq_core.data.handle import DataHandle
 from chartq_core.errors import Invalid, nearest, quoted
+from chartq_core.identity import Conversation
 from chartq_core.jobs.steps import Run
 from chartq_core.planners import tools
 from chartq_core.planners.interface import Brief
@@ -77,6 +78,7 @@ class Dialogue:
     @property
     def brief(self) -> Brief:
         """The turn as it stands, with nothing on offer."""
+        order = self.run.order
         return Brief(
             catalog=self.data.catalog,
             messages=self.turn.messages,
@@ -86,7 +88,7 @@ class Dialogue:
             tools=(),
             exchanges=self.run.state.exchanges,
             deadline=self.run.deadline,
-            trace=self.run.order.conversation,
+            conversation=Conversation(order.identity, order.conversation or self.run.job),
         )
 
     def settle(

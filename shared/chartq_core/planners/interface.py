@@ -12,6 +12,7 @@ from chartq_core.contracts.filters import Filter
 from chartq_core.contracts.jobs import Usage
 from chartq_core.contracts.turns import EchoedCall, Message
 from chartq_core.data.catalog import Catalog
+from chartq_core.identity import Conversation
 from chartq_core.planners.tools import Tool
 
 
@@ -42,8 +43,8 @@ class Brief:
     """The turn's other calls stand, and only the last rejected one is to be made again."""
     deadline: float = math.inf
     api_key: str | None = field(default=None, repr=False)
-    trace: str | None = None
-    """Names the conversation for tracing."""
+    conversation: Conversation | None = None
+    """What a model call is traced under."""
 
     @property
     def question(self) -> str:
