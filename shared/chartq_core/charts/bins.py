@@ -24,7 +24,8 @@ FROM (
     FROM (
         SELECT *, POWER(10, FLOOR(LOG10(rough))) AS power
         FROM (
-            SELECT *, IF(high > low, (high - low) / LEAST(40, GREATEST(6, 2 * CBRT(n))), 1) AS rough
+            SELECT *,
+                   IF(high > low, (high - low) / LEAST(40, GREATEST(6, 2 * CBRT(n))), 1) AS rough
             FROM $extent WHERE low IS NOT NULL
         ) AS a
     ) AS b
@@ -40,37 +41,70 @@ class Bins:
     """A value's bin, from 0, in a query that reads both the frame and the grid."""
 
     @staticmethod
-    def edge(index: exp.Expr) -> exp.Expr:
+    def edge(index: exp.Expr, log: bool = False) -> exp.Expr:
         """The lower edge of a bin, without the noise of binary fractions."""
-        return sql(
+        edge = sql(
             "ROUND(origin + $index * width, 10 - CAST(FLOOR(LOG10(width)) AS INTEGER))", index=index
         )
+        return sql("POWER(10, $edge)", edge=edge) if log else edge
 
 
-def equal_bins(on: Drawing, rows: Frame, pick: Pick, count: int | None) -> Bins:
-    """Exactly `count` bins from the least value to the greatest, or else bins with round edges."""
+def equal_bins(on: Drawing, rows: Frame, pick: Pick, count: int | None, log: bool = False) -> Bins:
+    """Exactly `count` bins from the least value to the greatest, or else bins with round edges.
+
+    With `log` they are equal on a logarithmic scale, and every value must be positive.
+    """
+    span, value = extent(on, rows, pick), sql("LOG10($v)" if log else "$v", v=pick.column)
+    if log:
+        logs = "SELECT LOG10(low) AS low, LOG10(high) AS high, n FROM $span"
+        span = on.stage("decades", select(logs, span=span))
+    finest = 0 if log or pick.field.column.type == "number" else 1
+    grid = select(_EXACT if count else _ROUND, extent=span, bins=count, finest=finest)
+    # The allowance puts 0.3 in the bin that starts there, though 0.3 / 0.1 falls just short of 3.
+    index = sql(
+        "GREATEST(0, LEAST(CAST(FLOOR(($v - origin) / width + 1e-9) AS INTEGER), bins - 1))",
+        v=value,
+    )
+    return Bins(on.stage("grid", grid), index)
+
+
+def extent(on: Drawing, rows: Frame, pick: Pick) -> exp.Identifier:
+    """A stage of one row: the `low`, `high` and `n` of a number. The profile may spare a scan."""
     target = pick.field.column
     low, high = target.minimum, target.maximum
     profiled = isinstance(low, int | float) and isinstance(high, int | float)
-    if rows.whole and profiled and on.data.has_rows and not rows.repeats:
-        extent = select(
+    own = pick.field.table is rows.table and not pick.field.path
+    if rows.whole and own and profiled and on.data.has_rows and not rows.repeats:
+        query = select(
             "SELECT CAST($low AS DOUBLE) AS low, CAST($high AS DOUBLE) AS high, $n AS n",
             low=repr(low),
             high=repr(high),
             n=(rows.table.rows or 0) - (target.missing or 0),
         )
     else:
-        extent = select(
+        query = select(
             "SELECT CAST(MIN($v) AS DOUBLE) AS low, CAST(MAX($v) AS DOUBLE) AS high, COUNT($v) AS n"
             " FROM $rows",
             v=pick.column,
             rows=rows.name,
         )
-    finest = 0 if target.type == "number" else 1
-    stage = on.stage("extent", extent)
-    grid = select(_EXACT if count else _ROUND, extent=stage, bins=count, finest=finest)
-    # The allowance puts 0.3 in the bin that starts there, though 0.3 / 0.1 falls just short of 3.
-    index = sql(
-        "LEAST(CAST(FLOOR(($v - origin) / width + 1e-9) AS INTEGER), bins - 1)", v=pick.column
+    return on.stage("extent", query)
+
+
+def cell(value: exp.Expr, cells: exp.Expr | int, exact: exp.Expr | int, log: bool) -> exp.Expr:
+    """A key that merges values too close to tell apart on an axis, in a query that reads `extent`.
+
+    The axis is cut into `cells` steps. Among no more than `exact` values, only equal ones merge.
+    """
+    warp = "IF(low > 0, LN($v), SIGN($v) * LN(1 + ABS($v)))" if log else "$v"
+    number = sql("CAST($v AS DOUBLE)", v=value)
+    at, start, end = (sql(warp, v=node) for node in (number, sql("low"), sql("high")))
+    return sql(
+        "IF(n <= $exact OR high = low, $number, FLOOR(($at - $start) / ($end - $start) * $cells))",
+        exact=exact,
+        number=number,
+        at=at,
+        start=start,
+        end=end,
+        cells=cells,
     )
-    return Bins(on.stage("grid", grid), index)

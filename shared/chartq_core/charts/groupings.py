@@ -47,10 +47,14 @@ class Grouping(BaseModel):
 
 def by_grouping(on: Drawing, role: str, field: fields.Field, grouping: Grouping) -> Dimension:
     if fans_out(field.path):
-        on.note(f"A row with several values of {field.label} is in the first group that matches.")
+        on.note(first_match(field))
     if grouping.cuts:
         return _by_cuts(on, role, field, grouping.cuts)
     return _by_groups(on, role, field, grouping.groups or [])
+
+
+def first_match(field: fields.Field) -> str:
+    return f"Where there are several values of {field.label}, the first group that matches wins."
 
 
 def by_presence(on: Drawing, role: str, path: Path) -> Dimension:

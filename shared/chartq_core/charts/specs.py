@@ -1,6 +1,7 @@
 """Completes a template's view into a Vega-Lite spec, and checks it."""
 
 import importlib.util
+import math
 import re
 import textwrap
 from collections.abc import Iterator
@@ -9,9 +10,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 import jsonschema_rs
+import orjson
 
+from chartq_core.charts.budgets import MAX_DATA_BYTES
 from chartq_core.charts.drawing import Chart, Drawing
-from chartq_core.charts.outputs import Json, figure
+from chartq_core.charts.outputs import NUMBER, Json, figure
 from chartq_core.charts.template import Scaled, Template
 from chartq_core.charts.themes import config
 from chartq_core.charts.views import HEIGHT, WIDTH
@@ -22,7 +25,9 @@ _PANEL_COLUMNS = 3
 
 
 def complete(on: Drawing, template: Template, chart: Chart, view: Json, subtitle: str) -> Json:
+    """A view's own `title` is a caption, such as a test's result. It goes under the chart's."""
     view = {"width": WIDTH, "height": HEIGHT} | view
+    captions = [text for text in (subtitle, view.pop("title", "")) if text]
     if isinstance(template, Scaled):
         if template.log:
             _use_log_scale(on, chart, view)
@@ -31,15 +36,23 @@ def complete(on: Drawing, template: Template, chart: Chart, view: Json, subtitle
     if chart.panels:
         view = _in_panels(view, chart.panels)
     title: Json = {"text": _wrapped(template.title or chart.title, 75)}
-    if subtitle:
-        title["subtitle"] = _wrapped(subtitle, 100)
+    if captions:
+        lines = [line for text in captions for line in _lines(text, 100)]
+        title["subtitle"] = lines if len(lines) > 1 else lines[0]
     names = [output.name for output in chart.result.outputs]
     rows = chart.result.rows
     spec = {"$schema": SCHEMA, "title": title, **view, "config": config()}
     check(spec | {"data": {"name": "result"}}, names)
     if rows is None:
         return spec | {"data": {"name": "result"}}
-    return spec | {"data": {"values": [dict(zip(names, row, strict=True)) for row in rows]}}
+    values = [dict(zip(names, row, strict=True)) for row in rows]
+    if len(rows) > 100 and len(orjson.dumps(values)) > MAX_DATA_BYTES:
+        raise Invalid(
+            "too_many_marks",
+            f"This chart's {len(rows):,} rows would take more than {MAX_DATA_BYTES // 1000} KB. "
+            "Use a coarser time_unit, a grouping or top, fewer fields, or a filter.",
+        )
+    return spec | {"data": {"values": values}}
 
 
 def check(spec: Json, columns: list[str]) -> None:
@@ -96,16 +109,37 @@ def _use_log_scale(on: Drawing, chart: Chart, view: Json) -> None:
         names = {channel.get("field") for pair in channels for channel in pair}
         drawn = [o for o in chart.result.outputs if o.name in names]
         values = [v for o in drawn for v in chart.result.values(o) if v is not None]
-        positive = bool(values) and min(values) > 0
+        promised = any(channel.get("scale", {}).get("type") == "log" for channel, _ in channels)
+        positive = promised or (bool(values) and min(values) > 0)
         if not positive:
             on.note(f"{output.title} is on a symmetric log scale, which can show zero and below.")
         for channel, _ in channels:
             scale = {key: v for key, v in channel.get("scale", {}).items() if key != "zero"}
             channel["scale"] = scale | {"type": "log" if positive else "symlog"}
-            channel["axis"] = {
-                k: v for k, v in channel.get("axis", {}).items() if k != "tickMinStep"
-            }
+            if (guide := channel.get("axis", {})) is not None:
+                guide = {key: v for key, v in guide.items() if key != "tickMinStep"}
+                channel["axis"] = guide | _log_ticks(values, positive)
             channel["stack"] = None
+
+
+def _log_ticks(values: list[float], positive: bool) -> Json:
+    """Vega's own ticks crowd a log axis with grid lines, and are linear on a symmetric one."""
+    sizes = [abs(value) for value in values if value]
+    if not sizes or max(sizes) < (5 * min(sizes) if positive else 5):
+        return {}
+    first = math.floor(math.log10(min(sizes))) if positive else 0
+    last = math.ceil(math.log10(max(sizes)))
+    decades = (last - first) * (2 if min(values) < 0 < max(values) else 1)
+    ticks = [
+        float(f"{digit}e{power}")
+        for power in range(first, last + 1, math.ceil(decades / 8) or 1)
+        for digit in ((1, 2, 5) if decades <= 3 else (1,))
+    ]
+    if not positive:
+        ticks = [*(-tick for tick in reversed(ticks)), 0, *ticks]
+    written = "~e" if last > 12 or first < -6 else NUMBER
+    # Vega blanks the labels of a log axis that exceed its tick count.
+    return {"values": ticks, "format": written, "tickCount": 100, "labelOverlap": "greedy"}
 
 
 def _with_reference(chart: Chart, view: Json, value: float) -> Json:
@@ -116,7 +150,7 @@ def _with_reference(chart: Chart, view: Json, value: float) -> Json:
         if axis == "y"
         else {"y": 0, "align": "left", "baseline": "bottom", "dx": 3}
     )
-    once = [{"aggregate": [{"op": "count", "as": "rows"}]}]
+    once = [{"sample": 1}]
     marks: list[Json] = [
         {"type": "rule", "strokeDash": [5, 4], "strokeWidth": 1.5},
         {"type": "text", "text": figure(value), **corner},
@@ -136,4 +170,8 @@ def _in_panels(view: Json, panels: Json) -> Json:
 
 
 def _wrapped(text: str, width: int) -> str | list[str]:
-    return text if len(text) <= width else textwrap.wrap(text, width, max_lines=3, placeholder=" …")
+    return text if len(text) <= width else _lines(text, width)
+
+
+def _lines(text: str, width: int) -> list[str]:
+    return textwrap.wrap(text, width, max_lines=3, placeholder=" …")

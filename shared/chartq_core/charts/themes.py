@@ -21,7 +21,10 @@ _INKS = {
 
 
 def config(theme: Theme = "light") -> Json:
-    """A spec's `config`. No view names a colour of text or background, so this sets them all."""
+    """A spec's `config`. No view names a colour of text or background, so this sets them all.
+
+    A mark with the style `ink` takes the colour of titles, and one with `soft` that of labels.
+    """
     paper, ink, soft, faint = _INKS[theme]
     guide = {"labelColor": soft, "labelFontSize": 12, "titleColor": ink, "titleFontSize": 12}
     return {
@@ -53,5 +56,6 @@ def config(theme: Theme = "light") -> Json:
         "text": {"color": ink},
         "rule": {"color": soft},
         "arc": {"stroke": paper},
+        "style": {"ink": {"color": ink}, "soft": {"color": soft}},
         "range": {"category": PALETTE},
     }

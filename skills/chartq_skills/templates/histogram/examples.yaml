@@ -14,3 +14,11 @@
     orders.groupby([start, "channel"]).size()
   columns: [bin_start, channel, count]
   marks: {rect: rows}
+
+- question: histogram of amount on a log scale, with a line at 100
+  arguments: {table: orders, value: amount, bins: 20, log: true, reference: 100}
+  expected: |
+    counts, edges = np.histogram(np.log10(orders.amount), 20)
+    pd.DataFrame({"start": 10 ** edges[:-1], "end": 10 ** edges[1:], "n": counts})
+  ordered: true
+  marks: {rect: 20, rule: 1}

@@ -2,3 +2,23 @@
   arguments: {table: orders, x: amount, y: delivery_days, color: channel}
   expected: orders[["amount", "delivery_days", "channel"]].dropna()
   marks: {symbol: rows}
+
+- question: delivery days against amount, with a fitted line
+  arguments: {table: orders, x: amount, y: delivery_days, fit: true}
+  expected: |
+    rows = orders[["amount", "delivery_days"]].dropna()
+    rows.assign(fitted=np.polyval(np.polyfit(rows.amount, rows.delivery_days, 1), rows.amount))
+  marks: {symbol: rows, line: 1}
+
+- question: average amount against number of orders, per country
+  arguments: {table: orders, per: customers.country, y: amount, aggregate: mean}
+  expected: |
+    joined = orders.merge(customers, left_on="customer_id", right_on="id")
+    joined.groupby("country").amount.agg(["size", "mean"])
+  columns: [country, count, mean_amount]
+  marks: {symbol: 6}
+
+- question: months subscribed against age, sized by age, for each plan
+  arguments: {table: customers, x: age, y: months_subscribed, size: age, facet: plan}
+  expected: customers[["age", "months_subscribed", "age", "plan"]]
+  marks: {symbol: rows}

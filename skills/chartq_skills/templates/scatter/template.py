@@ -1,61 +1,142 @@
+from typing import Any
+
+from pydantic import Field
+
 from chartq_core.charts import views
-from chartq_core.charts.drawing import Chart, Drawing
-from chartq_core.charts.frames import Pick, frame, present
+from chartq_core.charts.dimensions import Dimension
+from chartq_core.charts.drawing import Chart, Drawing, Result
 from chartq_core.charts.groupings import Grouping
-from chartq_core.charts.measures import quantity
-from chartq_core.charts.outputs import YEAR, Json, Output
-from chartq_core.charts.parameters import NumberField, SeriesField
-from chartq_core.charts.samples import sample
+from chartq_core.charts.measures import Aggregate, is_quantity
+from chartq_core.charts.outputs import Json, Output, figure
+from chartq_core.charts.parameters import CategoryField, NumberField, SeriesField
+from chartq_core.charts.samples import MAX_POINTS, sample
 from chartq_core.charts.splits import series
+from chartq_core.charts.spreads import number_axis
 from chartq_core.charts.template import Scaled
-from chartq_core.data.roles import is_year
+from chartq_core.data.catalog import Catalog, Table
+from chartq_core.errors import Invalid, listing, quoted
+from chartq_core.sql.trees import column
+
+from .fits import fit
+from .labels import point_labels
+from .points import Points, of_rows, of_values
 
 
 class Scatter(Scaled):
-    """How two numbers relate: one point for each row."""
+    """How numbers x and y relate: a point for each row."""
 
-    x: NumberField
-    y: NumberField
+    cubes = True
+    needs = ("number",)
+
+    x: NumberField | None = None
+    y: NumberField | None = None
     color: SeriesField | None = None
     grouping: Grouping | None = None
     size: NumberField | None = None
     facet: SeriesField | None = None
+    per: CategoryField | None = Field(
+        None, description="A point for each value instead; omit x or y to count rows."
+    )
+    aggregate: Aggregate | None = None
+    aggregate_y: Aggregate | None = None
+    fit: bool = False
 
     def draw(self, on: Drawing) -> Chart:
-        bound = {"x": self.x, "y": self.y, "size": self.size}
-        picks = [quantity(on, role, field) for role, field in bound.items() if field]
         color = series(on, "color", self.color, self.grouping)
         facet = series(on, "facet", self.facet)
         groups = [group for group in (color, facet) if group]
-        rows = frame(on, [*picks, *(g.pick for g in groups)], [pick.field for pick in picks])
-        points = sample(on, present(on, rows, picks), picks, groups)
-        x, y, *size = numbers = [_output(on, pick) for pick in picks]
-        order = [*(group.order for group in groups), *(pick.column for pick in picks)]
-        result = on.result(points, [*numbers, *(group.output for group in groups)], order)
+        points = self._points(on, groups)
+        noun = "points" if self.per else "rows"
+        source = sample(on, points.rows, points.picks, groups, MAX_POINTS, noun)
+        x, y = points.outputs["x"], points.outputs["y"]
+        shown = [*points.outputs.values(), *(group.output for group in groups)]
+        fitted, caption = [], ""
+        if self.fit:
+            # Where each point has a colour of its own, one line runs through them all.
+            own = color if self.color == self.per else None
+            line = fit(on, points.rows, source, [group for group in groups if group is not own])
+            source, caption = line.points, line.caption
+            fitted = [on.output("fitted", f"Fitted {y.title}", column("fitted"))]
+        order = [*(group.order for group in groups), *(pick.column for pick in points.picks)]
+        result = on.result(source, [*shown, *fitted], order)
 
-        encoding: Json = {
-            "x": x.channel(scale={"zero": False}),
-            "y": y.channel(scale={"zero": False}),
-            "tooltip": views.tooltip(result.outputs),
-        }
-        if size:
-            encoding["size"] = size[0].channel("legend")
-        if color:
-            encoding["color"] = views.color(color, result)
-        dense = len(result.rows or []) > 1000
-        mark = {"type": "circle", "size": 18 if dense else 45, "opacity": 0.45 if dense else 0.75}
-        count = "" if result.rows is None else f" of {len(result.rows):,} points"
+        place: Json = {"x": number_axis(x), "y": number_axis(y)}
+        hue = {"color": views.color(color, result)} if color else {}
+        view = _dots(result, points, place | hue | {"tooltip": views.tooltip(shown)})
+        layers = [view]
+        for height in fitted:
+            along = {"x": number_axis(x), "y": number_axis(y) | {"field": height.name}}
+            split_up = hue if self.color != self.per else {}
+            mark = {"type": "line"} if split_up else {"type": "line", "style": "ink"}
+            layers.append({"mark": mark, "encoding": along | split_up})
+        if self.per and not (facet or self.log or self.size):
+            layers += point_labels(result, x, y, points.outputs["per"])
+        title = views.by_title(f"{y.title} against {x.title}", groups)
         return Chart(
-            views.by_title(f"{y.title} against {x.title}", groups),
+            title + (f", per {points.outputs['per'].title}" if self.per else ""),
             result,
-            {"mark": mark, "encoding": encoding},
-            f"A scatter plot{count}.",
+            (view if len(layers) == 1 else {"layer": layers}) | {"title": caption},
+            f"A scatter plot{_ranges(result, x, y)}. {caption}{'.' if caption else ''}".strip(),
             measured={"x": x, "y": y},
             panels=views.panels(facet, result),
         )
 
+    @classmethod
+    def serves(cls, catalog: Catalog, table: Table) -> bool:
+        return len(table.cube.measures) > 1 if table.cube else super().serves(catalog, table)
 
-def _output(on: Drawing, pick: Pick) -> Output:
-    column = pick.field.column
-    shown = YEAR if is_year(column) else None
-    return on.output(column.name, pick.field.label, pick.column, format=shown)
+    def target_of(self, parameter: str) -> str | None:
+        targets = {"aggregate": "x" if self.x else "y", "aggregate_y": "y", "grouping": "color"}
+        return targets.get(parameter)
+
+    def choices(self, parameter: str, usual: list[Any] | None, on: Drawing) -> list[Any] | None:
+        if parameter.startswith("aggregate") and not self.per:
+            return None
+        bound = [on.field(reference).column for reference in (self.y, self.size) if reference]
+        if parameter == "aggregate" and usual and not all(map(is_quantity, bound)):
+            return list(dict.fromkeys(["count", "distinct", self.aggregate or "count"]))
+        return usual
+
+    def _points(self, on: Drawing, groups: list[Dimension]) -> Points:
+        bound = {"x": self.x, "y": self.y} | ({"size": self.size} if self.size else {})
+        if self.per and (self.x or self.y):
+            measures = {role: (field, self._aggregate(role)) for role, field in bound.items()}
+            return of_values(on, self.per, measures, groups)
+        if on.table.cube:
+            raise Invalid(
+                "needs_rows",
+                f"{quoted(on.table.name)} is a cube, so it has no rows to draw as points. Set x "
+                f"and y to its measures, and per to one of {listing(on.table.cube.dimensions)}.",
+            )
+        if not (self.x and self.y) or self.aggregate or self.aggregate_y:
+            raise Invalid(
+                "invalid_arguments",
+                "A scatter plot needs x and y. To aggregate them, or to count rows in place of "
+                "one, also set per to the field whose values are the points.",
+            )
+        return of_rows(on, {role: field for role, field in bound.items() if field}, groups)
+
+    def _aggregate(self, role: str) -> Aggregate | None:
+        if getattr(self, role) is None:
+            return None
+        return self.aggregate_y if role == "y" and self.aggregate_y else self.aggregate
+
+
+def _dots(result: Result, points: Points, encoding: Json) -> Json:
+    dense = result.rows is None or len(result.rows) > 1000
+    if size := points.outputs.get("size"):
+        # An area cannot be negative, so sizes start from zero only if no value is below it.
+        scale = {"zero": min(result.values(size), default=-1) >= 0, "range": [8, 400 - 250 * dense]}
+        encoding["size"] = size.channel("legend", scale=scale)
+    mark = {"type": "circle", "size": 18 if dense else 55, "opacity": 0.45 if dense else 0.75}
+    return {"mark": mark, "encoding": encoding}
+
+
+def _ranges(result: Result, x: Output, y: Output) -> str:
+    if not result.rows:
+        return ""
+    across, up = (
+        f"{axis.title} from {figure(min(values))} to {figure(max(values))}"
+        for axis, values in ((x, result.values(x)), (y, result.values(y)))
+    )
+    return f" of {len(result.rows):,} points, with {across} and {up}"
