@@ -20,6 +20,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python docs/make_gallery.py --check
+	$(BIN)/python docs/make_settings.py --check
 
 install: $(VENV)/.installed
 

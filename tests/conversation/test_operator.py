@@ -5,6 +5,7 @@ import json
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
@@ -16,35 +17,12 @@ from tests.support.stack import CHARTQ, eventually
 COUNTS = call("bar", table="orders", category="channel")
 REPORT = {"description": "The total\nis off", "source": "chat", "session": {"messages": [1]}}
 OWN_KEY = {"X-OpenAI-Key": "sk-theirs"}
-BUDGET = """
-def check(spending):
-    if spending.tokens_today >= 200 and not spending.own_key:
-        return f"{spending.identity.tenant} has used {spending.tokens_today} tokens."
-"""
-DOTS = '''
-from chartq_core.charts import views
-from chartq_core.charts.drawing import Chart
-from chartq_core.charts.measures import measure
-from chartq_core.charts.parameters import CategoryField
-from chartq_core.charts.splits import split
-from chartq_core.charts.summaries import summarise
-from chartq_core.charts.template import Aggregated
 
 
-class Dots(Aggregated):
-    """A dot for each category."""
-
-    category: CategoryField
-
-    def draw(self, on):
-        category = split(on, "category", self.category)
-        size = measure(on, self.value, self.aggregate)
-        summary = summarise(on, [category], [size])
-        result = on.result(summary.name, [category.output, size.output], summary.order())
-        encoding = {"y": category.output.channel(sort=None), "x": size.output.channel()}
-        view = {"mark": "circle", "encoding": encoding}
-        return Chart(views.by_title(size.title, [category]), result, view)
-'''
+def documented(page):
+    """The Python example on a page of the docs."""
+    text = (Path(__file__).parents[2] / "docs" / page).read_text()
+    return text.split("```python\n")[1].split("```")[0]
 
 
 class Collector(BaseHTTPRequestHandler):
@@ -72,8 +50,8 @@ def collector():
 def operated(start_stack, model_settings, collector, tmp_path_factory):
     own = tmp_path_factory.mktemp("operator")
     files = {
-        "budget.py": BUDGET,
-        "templates/dots/template.py": DOTS,
+        "budget.py": documented("models.md").replace("1_000_000", "200"),
+        "templates/dots/template.py": documented("templates.md"),
         "prompts/operator.md": "Revenue means the amount of paid orders.",
     }
     for name, text in files.items():
@@ -117,7 +95,7 @@ def test_a_budget_refuses_a_turn_as_a_rebuff(operated, model):
 
     assert [reply.status_code for reply in replies] == [200] * 3
     assert replies[2].json() == job["outcomes"]
-    assert job["outcomes"][0]["arguments"]["message"] == "local has used 220 tokens."
+    assert job["outcomes"][0]["arguments"]["message"] == "local has used today's allowance."
     assert job["orchestrator_choice"] == "rebuff"
     assert len(script.requests) == 2
     assert operated.ask(script.question, headers=OWN_KEY).json()[0]["name"] == "RenderVisualization"

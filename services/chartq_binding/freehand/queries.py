@@ -53,10 +53,11 @@ class Qualified:
 
 def read_query(text: str, catalog: Catalog) -> exp.Query:
     try:
-        statements = [tree for tree in sqlglot.parse(text, dialect="duckdb") if tree]
+        parsed = sqlglot.parse(text, dialect="duckdb")
     except (SqlglotError, RecursionError) as error:
         cause = str(error).split("\n")[0][:300]
         raise _refusal(f"The SQL cannot be parsed: {cause}") from None
+    statements = [tree for tree in parsed if tree and not isinstance(tree, exp.Semicolon)]
     if len(statements) != 1 or not isinstance(query := statements[0], exp.Query):
         raise _refusal("The SQL must be exactly one SELECT.")
     stages = {stage.alias.lower() for stage in query.find_all(exp.CTE)}

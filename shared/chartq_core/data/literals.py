@@ -48,6 +48,8 @@ def as_period(column: Column, value: Scalar) -> tuple[dt.datetime, dt.datetime |
             return dt.datetime.fromisoformat(text), None
         year, month, day = (int(part or 1) for part in parts.groups())
         start = dt.datetime(year, month, day)
+        if (year, int(parts[2] or 12), int(parts[3] or 31)) == (9999, 12, 31):
+            return start, dt.datetime.max  # A common way to write "no end".
         if parts[3]:
             return start, start + dt.timedelta(days=1)
         if parts[2]:

@@ -1,0 +1,33 @@
+"""Write docs/settings.md from the settings model. With --check, fail if it is stale."""
+
+import sys
+from pathlib import Path
+
+from pydantic import AliasChoices
+
+from chartq_core.settings import Settings
+
+PAGE = Path(__file__).with_name("settings.md")
+HEAD = """# Settings
+
+Settings are environment variables. Give every service the same ones.
+
+| Variable | Default | Meaning |
+| --- | --- | --- |
+"""
+
+
+def row(name, field):
+    alias = field.validation_alias
+    variable = alias.choices[0] if isinstance(alias, AliasChoices) else alias
+    default = "~/.local/share/chartq" if name == "storage" else field.default
+    shown = "" if default in (None, {}) else f"`{str(default).lower()}`"
+    return f"| `{variable or f'CHARTQ_{name.upper()}'}` | {shown} | {field.description} |\n"
+
+
+if __name__ == "__main__":
+    text = HEAD + "".join(row(*item) for item in Settings.model_fields.items())
+    if "--check" not in sys.argv:
+        PAGE.write_text(text, encoding="utf-8")
+    elif PAGE.read_text(encoding="utf-8") != text:
+        sys.exit("docs/settings.md is stale. Run docs/make_settings.py.")

@@ -1,0 +1,85 @@
+"""`chartq ask`, as a person runs it."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from tests.support.local import pairs
+from tests.support.model_server import call
+from tests.support.stack import CHARTQ
+
+BIRDS = "species,body_mass_g\nwren,10\nwren,12.5\n[bold]crow\x1b[2J,500\ntit,\n"
+QUESTION = "average body mass by species"
+
+
+@pytest.fixture
+def chartq(tmp_path):
+    (tmp_path / "birds.csv").write_text(BIRDS)
+
+    def run(*arguments, **environment):
+        done = subprocess.run(
+            [CHARTQ, *arguments],
+            cwd=tmp_path,
+            env=os.environ | environment,
+            capture_output=True,
+            text=True,
+        )
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+def test_it_prints_rows_and_notes_and_overwrites_nothing(chartq, tmp_path):
+    (tmp_path / "chart.png").write_text("mine")
+    done = chartq("ask", QUESTION, "birds.csv")
+
+    assert done.returncode == 0
+    assert ["wren", "11.25"] in [line.split() for line in done.stdout.splitlines()]
+    assert "1 row with no body mass g is left out." in done.stdout
+    assert "[bold]crow" in done.stdout
+    assert "\x1b" not in done.stdout
+    assert (tmp_path / "chart.png").read_text() == "mine"
+    assert (tmp_path / "chart-2.png").read_bytes().startswith(b"\x89PNG")
+    spec = json.loads((tmp_path / "chart-2.vega.json").read_text())
+    assert {"species": "wren", "mean_body_mass_g": 11.25} in spec["data"]["values"]
+
+
+def test_json_prints_only_outcomes_and_out_names_the_only_file(chartq, tmp_path):
+    (tmp_path / "mass.svg").write_text("old")
+    done = chartq("ask", QUESTION, "birds.csv", "--json", "--out", "mass.svg")
+
+    assert pairs(json.loads(done.stdout)[0])["wren"] == 11.25
+    assert (tmp_path / "mass.svg").read_text().startswith("<svg")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["birds.csv", "mass.svg"]
+
+
+def test_a_configured_model_plans(chartq, model, model_settings):
+    script = model.script(call("kpi", table="birds"))
+    done = chartq("ask", script.question, "birds.csv", "--json", **model_settings)
+    assert json.loads(done.stdout)[0]["arguments"]["spec"]["data"]["values"] == [{"count": 4}]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "said"),
+    [
+        ((QUESTION, "absent.csv"), 2, "does not exist"),
+        ((QUESTION, "birds.csv", "--out", "chart.bmp"), 2, ".png"),
+        ((QUESTION, "birds.csv", "--out", "birds.csv"), 2, "one of the files"),
+        ((QUESTION, "birds.csv", "--time-zone", "Nowhere"), 2, "time zone"),
+        (("", "birds.csv"), 2, "empty"),
+        (("average wingspan by planet", "birds.csv"), 3, "wingspan"),
+    ],
+)
+def test_what_cannot_be_done_is_explained(chartq, tmp_path, arguments, code, said):
+    done = chartq("ask", *arguments)
+    assert done.returncode == code
+    assert said in done.stdout + done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["birds.csv"]
+
+
+def test_a_wrong_setting_is_named(chartq):
+    done = chartq("ask", QUESTION, "birds.csv", CHARTQ_QUERY_TIMEOUT_S="soon")
+    assert (done.returncode, "CHARTQ_QUERY_TIMEOUT_S" in done.stderr) == (1, True)
