@@ -24,7 +24,7 @@ class Settings(BaseSettings):
     model_options: dict[str, Any] = Field(
         {}, description='JSON merged into each model request, such as `{"temperature": 0}`.'
     )
-    model_timeout_s: float = Field(60, gt=0, description="Time allowed for one model call.")
+    model_timeout_s: float = Field(120, gt=0, description="Time allowed for one model call.")
 
     redis_url: str = Field(
         "redis://127.0.0.1:6379/0", description="`redis://`, `rediss://` or `unix://`."
@@ -72,7 +72,7 @@ class Settings(BaseSettings):
     lease_s: float = Field(
         10, gt=0, description="A step whose worker is silent this long is run again."
     )
-    turn_deadline_s: float = Field(180, gt=0, description="A turn fails after this long.")
+    turn_deadline_s: float = Field(300, gt=0, description="A turn fails after this long.")
     upload_deadline_s: float = Field(3600, gt=0, description="An upload fails after this long.")
     job_ttl_s: int = Field(3600, gt=0, description="How long a finished job can be read.")
 
