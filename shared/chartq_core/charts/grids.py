@@ -5,7 +5,7 @@ from chartq_core.charts.outputs import PERCENT, Json, Output
 from chartq_core.charts.views import WIDTH, label_format
 
 # The shades are translucent, so the theme's own text colour can be read on each, in any theme.
-_HIGH, _NONE, _LOW = "rgba(20,125,200,0.9)", "rgba(20,125,200,0.07)", "rgba(220,110,0,0.9)"
+_HIGH, _NONE, _LOW = "rgba(20,125,200,0.85)", "rgba(20,125,200,0.1)", "rgba(220,110,0,0.9)"
 _NEUTRAL = "rgba(140,140,140,0.07)"
 _WIDEST = 760
 
@@ -39,10 +39,12 @@ def cells(
     if sizes and min(sizes) < 0 < max(sizes):
         reach = max(map(abs, sizes))
         scale |= {"range": [_LOW, _NEUTRAL, _HIGH], "domain": [-reach, 0, reach]}
+    if result.rows is not None and not sizes:
+        scale["domain"] = [0, 1]
     if log:
         scale["type"] = "log" if sizes and min(sizes) > 0 else "symlog"
         on.note("The colours are on a logarithmic scale.")
-    shade = value.channel("legend", scale=scale, legend={"gradientLength": 160})
+    shade = value.channel("legend", scale=scale, legend={"gradientLength": 160, "tickCount": 5})
     layers: list[Json] = [{"mark": {"type": "rect"}, "encoding": {"color": shade}}]
     if labelled:
         known = {"field": value.name, "valid": True}

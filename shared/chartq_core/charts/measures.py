@@ -1,5 +1,6 @@
 """A quantity computed over each group of rows."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -102,6 +103,7 @@ def measure(
     counts = aggregate in ("count", "distinct")
     pick = Pick(role, on.field(reference)) if counts else quantity(on, role, reference)
     word, label = _AGGREGATES[aggregate][1], pick.field.label
+    label = counted_noun(label) if aggregate == "distinct" else label
     repeated = name_words(label)[0] == word.lower()
     output = on.output(
         f"{aggregate}_{pick.field.column.name}",
@@ -125,6 +127,20 @@ def adds_up(on: Drawing, reference: str | None, aggregate: Aggregate | None) -> 
     if reference is None:
         return bool(cube.additive)
     return on.field(reference).column.name in cube.additive
+
+
+def counted_noun(label: str) -> str:
+    """What the distinct values of a key stand for.
+
+    >>> [counted_noun(label) for label in ("customer id", "city ID", "customers id", "colour")]
+    ['customers', 'cities', 'customers', 'colour']
+    """
+    if not (key := re.fullmatch(r"([a-z ]{3,}) id", label, re.IGNORECASE)):
+        return label
+    stem = re.sub(r"(?<=[^aeiou])y$", "ie", key[1])
+    if stem.endswith(("ss", "us", "x", "ch", "sh")):
+        return f"{stem}es"
+    return stem if stem.endswith("s") else f"{stem}s"
 
 
 def quantity(on: Drawing, role: str, reference: str) -> Pick:

@@ -62,7 +62,9 @@ def share_of(on: Drawing, size: Measure, within: Sequence[exp.Expr]) -> Output:
     )
     if _signed(on, size):
         on.note("Shares are of the sum of the absolute values, and a negative one keeps its sign.")
-    return on.output("share", f"Share of {size.phrase}", share, format=PERCENT)
+    return on.output(
+        "share", f"Share of {size.phrase.removeprefix('number of ')}", share, format=PERCENT
+    )
 
 
 def _signed(on: Drawing, size: Measure) -> bool:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from chartq_core.charts.dimensions import Dimension
+from chartq_core.charts.dimensions import MISSING, Dimension
 from chartq_core.charts.drawing import Drawing, Result
 from chartq_core.charts.measures import Measure
 from chartq_core.charts.splits import most_periods
-from chartq_core.charts.time_units import PERIODS, period_number
+from chartq_core.charts.time_units import PERIODS, period_number, period_start
 from chartq_core.data.roles import is_year
 from chartq_core.sql.trees import select, sql
 
@@ -60,6 +60,12 @@ def whole_numbers(on: Drawing, last: int) -> exp.Identifier:
     return on.stage("numbers", select("SELECT UNNEST(GENERATE_SERIES(0, $last)) AS n", last=last))
 
 
+def note_periods(on: Drawing, result: Result, x: Dimension, size: Measure) -> None:
+    """For an axis of labelled periods, which closes up around a gap."""
+    note_gaps(on, result, [x], "has no place on the axis")
+    note_partial_end(on, result, x, size)
+
+
 def note_gaps(on: Drawing, result: Result, by: Sequence[Dimension], effect: str) -> None:
     """Say how many periods between the ends of each series have no rows."""
     x, *others = by
@@ -71,8 +77,9 @@ def note_gaps(on: Drawing, result: Result, by: Sequence[Dimension], effect: str)
         return
     series: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
     for start, *labels in zip(*(result.values(d.output) for d in by), strict=True):
-        number = period_number(dt.datetime.fromisoformat(start), unit) if x.unit else int(start)
-        series[tuple(labels)].append(number)
+        if start != MISSING:
+            number = period_number(period_start(start), unit) if x.unit else int(start)
+            series[tuple(labels)].append(number)
     count = sum(max(seen) - min(seen) + 1 - len(set(seen)) for seen in series.values())
     if count > 0:
         periods = f"1 {unit} has" if count == 1 else f"{count:,} {unit}s have"
@@ -82,7 +89,7 @@ def note_gaps(on: Drawing, result: Result, by: Sequence[Dimension], effect: str)
 
 def note_partial_end(on: Drawing, result: Result, x: Dimension, size: Measure) -> None:
     """A total that drops in a period still under way looks like a decline."""
-    target, starts = x.field.column, result.values(x.output)
+    target, starts = x.field.column, set(result.values(x.output)) - {MISSING}
     if x.unit not in PERIODS or PERIODS[x.unit].days <= 1 or not size.zero_when_empty:
         return
     # Monthly figures that are dated on the 1st do not end early.
@@ -92,6 +99,6 @@ def note_partial_end(on: Drawing, result: Result, x: Dimension, size: Measure) -
         last = dt.datetime.fromisoformat(str(target.maximum)[:10])
     except ValueError:
         return
-    moments = (dt.datetime.fromisoformat(max(starts)), last, last + dt.timedelta(days=1))
+    moments = (period_start(max(starts)), last, last + dt.timedelta(days=1))
     if len({period_number(moment, x.unit) for moment in moments}) == 1:
         on.note(f"The data ends on {last:%Y-%m-%d}, so the last {x.unit} may be incomplete.")

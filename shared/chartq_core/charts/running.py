@@ -8,8 +8,8 @@ from chartq_core.charts.dimensions import Dimension
 from chartq_core.charts.drawing import Drawing
 from chartq_core.charts.measures import Aggregate, Measure, adds_up
 from chartq_core.charts.periods import fill_gaps
+from chartq_core.charts.splits import spreads_rows
 from chartq_core.charts.summaries import Summary
-from chartq_core.data.relations import fans_out
 from chartq_core.errors import Invalid
 from chartq_core.sql.trees import select, sql
 
@@ -23,9 +23,9 @@ def require_accumulable(on: Drawing, value: str | None, aggregate: Aggregate | N
         )
 
 
-def first_only(on: Drawing, x: Dimension) -> Dimension:
+def first_only(on: Drawing, x: Dimension, value: str | None) -> Dimension:
     """A row that a join puts at several places must enter a running total once."""
-    if not fans_out(x.field.path):
+    if not spreads_rows(on, x.field.reference, value):
         return x
     on.note(f"A row with several values of {x.field.label} is counted from the first.")
     return replace(x, pick=replace(x.pick, collapse=lambda node: exp.Min(this=node)))
@@ -70,7 +70,7 @@ def rolling_mean(on: Drawing, summary: Summary, window: int) -> Summary:
         f"once that many have passed. Any {step} with no rows {empty}."
     )
     averaged = replace(size, aggregate="mean", additive=False)
-    title = f"{size.title}, {window}-{step} rolling mean"
+    title = f"{window}-{step} rolling mean of {size.phrase}"
     return _with_values(on, summary, source, mean, averaged.retitled(title))
 
 

@@ -10,7 +10,7 @@ from chartq_core.charts.frames import Pick, frame
 from chartq_core.charts.groupings import MAX_STRATA, Grouping, by_grouping, by_presence
 from chartq_core.charts.time_units import PERIODS, TimeUnit, by_time, cycle_length, fitting_unit
 from chartq_core.data.fields import Field, path_to, reachable
-from chartq_core.data.relations import Path
+from chartq_core.data.relations import Path, between, fans_out
 from chartq_core.errors import Invalid, listing, quoted
 from chartq_core.sql.trees import select
 
@@ -179,6 +179,16 @@ def period_unit(on: Drawing, field: Field, most: int) -> TimeUnit:
                 unit = coarser
     on.note(f"{field.label} is grouped by {unit}, as no time unit was given.")
     return unit
+
+
+def spreads_rows(on: Drawing, reference: str, value: str | None) -> bool:
+    """Whether a row that holds `value` may have several values of the field."""
+    path = presence_path(on, reference) or on.field(reference).path
+    return fans_out(between(on.field(value).path if value else (), path))
+
+
+def holds_dates(on: Drawing, reference: str) -> bool:
+    return not presence_path(on, reference) and on.field(reference).column.temporal
 
 
 def require_date(on: Drawing, field: Field) -> None:

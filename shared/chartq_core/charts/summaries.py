@@ -9,8 +9,8 @@ from sqlglot import exp
 from chartq_core.charts.cubes import require_additive
 from chartq_core.charts.dimensions import OTHER, Dimension
 from chartq_core.charts.drawing import Drawing, descending
-from chartq_core.charts.frames import ROW, Frame, frame, note_missing, present
-from chartq_core.charts.measures import Measure
+from chartq_core.charts.frames import ROW, Frame, Pick, frame, note_missing, present
+from chartq_core.charts.measures import Aggregate, Measure
 from chartq_core.charts.tables import stacked
 from chartq_core.data.relations import Path
 from chartq_core.errors import Invalid, quoted
@@ -19,6 +19,7 @@ from chartq_core.sql.trees import column, named, select, sql
 Sort = Literal["label", "value", "-label", "-value"]
 
 _REST = "is_rest"
+_OF_PARTS: dict[Aggregate, Aggregate] = {"count": "sum", "sum": "sum", "min": "min", "max": "max"}
 
 
 @dataclass(frozen=True)
@@ -72,19 +73,26 @@ def summarise(
     picks = [measure.pick for measure in measures if measure.pick]
     _check(on, by, measures, top)
     rows = frame(on, [*(d.pick for d in by), *picks], measured=[pick.field for pick in picks])
-    if placed := [dimension.pick for dimension in by if dimension.continuous]:
+    placed = [dimension.pick for dimension in by if dimension.continuous]
+    # The test computes each key a second time, so it is made only where one may be missing.
+    if placed := [pick for pick in placed if pick.field.may_be_missing or not on.data.has_rows]:
         rows = present(on, rows, placed)
     for pick in picks if not on.table.cube else []:
         note_missing(on, rows, [pick])
     keys = [dimension.column for dimension in by]
-    source = rows.name
-    if top:
-        source, by[0] = _keep_top(on, rows, by, measures, top)
-        keys += [column(_REST)] if top.other else []
-    totals = [named(measure.over_rows(), measure.role) for measure in measures]
-    query = select("SELECT $columns FROM $rows", columns=[*keys, *totals], rows=source)
-    query.group_by(*keys, copy=False)
-    return Summary(on.stage("grouped", query), by, list(measures), rows, top)
+    if top is None:
+        return Summary(_grouped(on, rows.name, keys, measures), by, list(measures), rows, top)
+    parts, folding = rows, list(measures)
+    if not rows.repeats and all(measure.aggregate in _OF_PARTS for measure in measures):
+        # These can be computed from the groups' values, which saves a second pass over the rows.
+        parts = replace(rows, name=_grouped(on, rows.name, keys, measures))
+        folding = [
+            replace(m, aggregate=_OF_PARTS[m.aggregate], pick=Pick(m.role, by[0].field))
+            for m in measures
+        ]
+    source, by[0] = _keep_top(on, parts, by, folding, top)
+    keys += [column(_REST)] if top.other else []
+    return Summary(_grouped(on, source, keys, folding), by, list(measures), rows, top)
 
 
 def side_by_side(on: Drawing, by: Sequence[Dimension], measures: Sequence[Measure]) -> Summary:
@@ -130,6 +138,14 @@ def in_places(on: Drawing, source: exp.Identifier, order: Sequence[exp.Expr]) ->
         source=source,
     )
     return on.stage("numbered", numbered)
+
+
+def _grouped(
+    on: Drawing, rows: exp.Identifier, keys: Sequence[exp.Expr], measures: Sequence[Measure]
+) -> exp.Identifier:
+    totals = [named(measure.over_rows(), measure.role) for measure in measures]
+    query = select("SELECT $columns FROM $rows", columns=[*keys, *totals], rows=rows)
+    return on.stage("grouped", query.group_by(*(key.copy() for key in keys), copy=False))
 
 
 def _path(measure: Measure) -> Path:

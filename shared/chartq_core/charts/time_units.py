@@ -2,6 +2,7 @@
 
 import calendar
 import datetime as dt
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -133,6 +134,18 @@ def period_number(moment: dt.datetime, unit: str) -> int:
         "quarter": months // 3,
         "year": moment.year,
     }[unit]
+
+
+def period_start(label: str) -> dt.datetime:
+    """Reads a period as a result gives it.
+
+    >>> str(period_start("2024-Q3")), str(period_start("2024-02-05T09:00:00.000Z"))
+    ('2024-07-01 00:00:00', '2024-02-05 09:00:00')
+    """
+    year, *rest = map(int, re.findall(r"\d+", label))
+    month, day, hour = [*rest, *(1, 1, 0)[len(rest) :]][:3]
+    month = 3 * month - 2 if "Q" in label else month
+    return dt.datetime(min(max(year, dt.MINYEAR), dt.MAXYEAR), month, day, hour)
 
 
 def periods_between(unit: str, start: exp.Expr, end: exp.Expr) -> exp.Expr:

@@ -28,8 +28,16 @@ class Trend(Aggregated, Constrained):
     cumulative: bool = Field(False, description="Running total.")
 
     def check(self, on: Drawing) -> None:
-        if self.cumulative:
-            require_accumulable(on, self.value, self.aggregate)
+        if not self.cumulative:
+            return
+        require_accumulable(on, self.value, self.aggregate)
+        along = on.field(self.x).column
+        if not (along.temporal or along.numeric or along.role == "ordered"):
+            raise Invalid(
+                "not_ordered",
+                f"{quoted(self.x)} has no order to accumulate along. Use a date or a number as x, "
+                "or a pareto chart.",
+            )
 
     def fits(self, on: Drawing) -> bool:
         lines = math.prod(most_groups(on, name) for name in (self.color, self.facet))
@@ -45,18 +53,13 @@ class Trend(Aggregated, Constrained):
         size = measure(on, self.value, self.aggregate)
         if not self.cumulative:
             return summarise(on, [x, color, facet], [size])
-        if not (x.ordered or x.continuous):
-            raise Invalid(
-                "not_ordered",
-                f"{quoted(self.x)} has no order to accumulate along. Use a date or a number as x, "
-                "or a pareto chart.",
-            )
-        summary = summarise(on, [first_only(on, x), color, facet], [size])
+        summary = summarise(on, [first_only(on, x, self.value), color, facet], [size])
         return accumulate(on, summary, stepwise=x.unit in PERIODS)
 
     def encoding(self, summary: Summary, result: Result, y: Json) -> Json:
         x, *others = summary.dimensions
-        channels = {"x": views.running_axis(x, result), "y": y}
+        room = views.PANEL_WIDTH if self.facet else views.WIDTH
+        channels = {"x": views.running_axis(x, result, room), "y": y}
         if self.color:
             channels["color"] = views.color(others[0], result)
         return channels | {"tooltip": views.tooltip(result.outputs)}

@@ -65,7 +65,8 @@ def _fields(on: Drawing, template: Template, parameter: Parameter, kind: FieldKi
             continue
         if other.kind == "grouping":
             return held
-        if other.name.endswith("time_unit"):
+        bound = _column(on, template, parameter.name)
+        if other.name.endswith("time_unit") and bound and bound.temporal:
             with_time = "hour" in setting
             dates = _references(on.data.catalog, on.table.name, "date", False)
             return [d for d in dates if not with_time or on.field(d).column.type == "datetime"]

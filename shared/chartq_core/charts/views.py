@@ -15,6 +15,8 @@ from chartq_core.data.catalog import Column
 
 WIDTH = 560
 HEIGHT = 320
+PANEL_WIDTH = round(WIDTH * 0.45)
+"""Of the narrowest of small multiples."""
 _CHARACTER_WIDTH = 7
 _TICKS = 7
 _ALL_LABELS_UP_TO = 20
@@ -33,6 +35,13 @@ def crowded(labels: Sequence[str], width: float = WIDTH) -> bool:
     return (longest + 1) * _CHARACTER_WIDTH * len(labels) > width
 
 
+def slant(labels: Sequence[str], width: float = WIDTH) -> Json:
+    """How labels along an x axis are set."""
+    if labels and not crowded(labels, width):
+        return {"labelAngle": 0}
+    return {"labelAngle": -45, "labelLimit": 150}
+
+
 def category_axis(
     dimension: Dimension,
     result: Result,
@@ -47,7 +56,10 @@ def category_axis(
     if along_x and thinned and len(labels) > _ALL_LABELS_UP_TO and max(map(len, labels)) <= 10:
         axis |= {"labelAngle": 0, "labelSeparation": 12}
     elif along_x:
-        axis["labelAngle"] = -45 if crowded(labels, width) or not labels else 0
+        axis |= slant(labels, width)
+    else:
+        # The title stands no further out than this, and must clear the longest label.
+        axis["maxExtent"] = 240
     return dimension.output.channel(sort=None, axis=axis)
 
 
@@ -59,7 +71,7 @@ def in_label_order(dimension: Dimension, result: Result) -> Json:
     return {"sort": order if 0 < len(order) <= 100 else "ascending"}
 
 
-def running_axis(dimension: Dimension, result: Result) -> Json:
+def running_axis(dimension: Dimension, result: Result, width: float = WIDTH) -> Json:
     """The x axis of a line, whatever its dimension is."""
     if dimension.output.scale == "temporal":
         ticks = time_ticks(dimension.field.column, result.values(dimension.output), dimension.unit)
@@ -67,7 +79,7 @@ def running_axis(dimension: Dimension, result: Result) -> Json:
     if dimension.continuous:
         steps = {"tickMinStep": 1} if dimension.field.column.type == "integer" else {}
         return dimension.output.channel(scale={"zero": False, "nice": False}, axis=steps)
-    return category_axis(dimension, result)
+    return category_axis(dimension, result, width=width)
 
 
 def measure_axis(measure: Measure, **more: Any) -> Json:
@@ -95,7 +107,7 @@ def panels(dimension: Dimension | None, result: Result) -> Json | None:
     if dimension is None:
         return None
     order = _in_order(dimension, labels_of(dimension, result))
-    return dimension.output.channel("header", sort=order)
+    return dimension.output.channel("header", sort=order, header={"labelLimit": 220})
 
 
 def tooltip(outputs: Iterable[Output]) -> list[Json]:

@@ -1,3 +1,4 @@
+import math
 from typing import Literal
 
 from pydantic import Field
@@ -10,6 +11,7 @@ from chartq_core.charts.measures import measure
 from chartq_core.charts.outputs import Json, Output
 from chartq_core.charts.parameters import SeriesField
 from chartq_core.charts.parts import note_overlap, require_parts, share_of
+from chartq_core.charts.periods import note_periods
 from chartq_core.charts.rankings import Ranked
 from chartq_core.charts.splits import most_groups, series
 from chartq_core.charts.summaries import Summary, summarise
@@ -45,9 +47,11 @@ class Bar(Ranked, Scaled):
         length = shares[0] if shares else size.output
         outputs = [*labels, *shares, size.output]
         result = on.result(summary.name, outputs, summary.order(self.ranking()))
+        if not self.cut():
+            note_periods(on, result, category, size)
 
         horizontal = self._horizontal(category, result, facet)
-        room = views.WIDTH * (0.45 if facet else 1)
+        room = views.PANEL_WIDTH if facet else views.WIDTH
         across: Literal["x", "y"] = "y" if horizontal else "x"
         along: Literal["x", "y"] = "x" if horizontal else "y"
         encoding: Json = {
@@ -55,6 +59,9 @@ class Bar(Ranked, Scaled):
             along: length.channel() if shares else views.measure_axis(size),
             "tooltip": views.tooltip(outputs),
         }
+        if self.log and (least := min(filter(None, result.values(length)), default=0)) > 0:
+            # A log axis has no zero, and the shortest bar must keep some length.
+            encoding[along]["scale"] = {"domainMin": 10 ** math.floor(math.log10(least / 1.5))}
         per_band = 1
         if color:
             encoding["color"] = views.color(color, result)
@@ -91,7 +98,9 @@ class Bar(Ranked, Scaled):
             return self.horizontal
         labels = views.labels_of(category, result)
         in_sequence = category.ordered and not self.cut() and self.sort in (None, "label")
-        return not in_sequence and views.crowded(labels, views.WIDTH * (0.45 if facet else 1))
+        return not in_sequence and views.crowded(
+            labels, views.PANEL_WIDTH if facet else views.WIDTH
+        )
 
 
 def _share(on: Drawing, summary: Summary, split_up: bool, facet: Dimension | None) -> Output:

@@ -7,6 +7,7 @@ from chartq_core.charts import grids, views
 from chartq_core.charts.constraints import Constrained
 from chartq_core.charts.drawing import Chart, Drawing
 from chartq_core.charts.frames import Frame, Pick, count_rows, frame, present
+from chartq_core.charts.measures import counted_noun
 from chartq_core.charts.outputs import PERCENT, Json
 from chartq_core.charts.parameters import AnyField, DateField
 from chartq_core.charts.splits import most_groups, period_unit, require_date
@@ -16,7 +17,7 @@ from chartq_core.sql.trees import column, select, sql
 _USUAL_COHORTS = 26
 _MOST_COHORTS = 100
 
-# Every period up to the data's last has a cell, so that nobody returning reads as 0, not as unknown.
+# Every period up to the data's last has a cell, so that nobody returning reads as 0.
 _CELLS = """
 SELECT cohorts.cohort, ages.age, cohorts.members, COALESCE(returns.active, 0) AS active
 FROM (SELECT cohort, COUNT(*) AS members FROM $members GROUP BY cohort) AS cohorts
@@ -94,7 +95,7 @@ class Cohort(Constrained):
         }
         labelled = grids.fits_labels(result, shown, columns)
         return Chart(
-            f"Retention of {who.field.label} by {title}",
+            f"Retention of {counted_noun(who.field.label)} by {title}",
             result,
             {
                 "width": grids.width(columns, ordered=True),

@@ -1,16 +1,17 @@
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 from sqlglot import exp
 
 from chartq_core.charts import views
 from chartq_core.charts.constraints import Constrained
-from chartq_core.charts.drawing import Chart, Drawing, descending
+from chartq_core.charts.drawing import Chart, Drawing, Result, descending
 from chartq_core.charts.groupings import Grouping
 from chartq_core.charts.measures import Aggregate, Measure, measure, second_measure
 from chartq_core.charts.outputs import Json
 from chartq_core.charts.parameters import CategoryField, Count, NumberField
+from chartq_core.charts.periods import note_periods
 from chartq_core.charts.splits import MAX_CATEGORIES, most_groups, split
 from chartq_core.charts.summaries import Sort, side_by_side
 from chartq_core.charts.template import Aggregated
@@ -44,6 +45,8 @@ class Combo(Aggregated, Constrained):
             on.note(f"The {self.top} highest by {first.phrase} are shown; any others are left out.")
         order = summary.order(self.sort or ("-value" if self.top else None))
         result = on.result(summary.name, [x.output, first.output, second.output], order)
+        if not self.top:
+            note_periods(on, result, x, first)
 
         # A line would suggest a course between categories that have no order.
         joined = x.ordered and self.sort in (None, "label") and not self.top
@@ -61,7 +64,7 @@ class Combo(Aggregated, Constrained):
                     "x": views.category_axis(x, result),
                     "tooltip": views.tooltip(result.outputs),
                 },
-                "layer": self._layers([first, second], marks[self.layout]),
+                "layer": self._layers(result, [first, second], marks[self.layout]),
                 "resolve": {"scale": {"y": "shared" if self.same_axis else "independent"}},
             },
             " ".join(
@@ -91,13 +94,19 @@ class Combo(Aggregated, Constrained):
         )
         return on.stage("leading", kept)
 
-    def _layers(self, sizes: list[Measure], marks: tuple[Json, Json]) -> list[Json]:
+    def _layers(self, result: Result, sizes: list[Measure], marks: tuple[Json, Json]) -> list[Json]:
         sides = ("", "") if self.same_axis else (" (left axis)", " (right axis)")
         names = [size.title + side for size, side in zip(sizes, sides, strict=True)]
+        values = [[v for v in result.values(size.output) if v] for size in sizes]
+        signed = not self.same_axis and any(v < 0 for own in values for v in own)
         layers = []
         for place, (size, mark) in enumerate(zip(sizes, marks, strict=True)):
             y = views.measure_axis(size, scale={"zero": self.layout != "lines" or size.additive})
-            more: dict[str, Any] = {"grid": place == 0}
+            if signed:
+                # Both axes have their zero in the middle, so that a sign reads the same on each.
+                reach = max(map(abs, values[place]), default=1)
+                y["scale"] = {"domain": [-reach, reach], "nice": True}
+            more = {"grid": place == 0}
             y["axis"] = y.get("axis", {}) | ({"title": None} if self.same_axis else more)
             encoding: Json = {
                 "y": y,

@@ -7,7 +7,7 @@ from sqlglot import exp
 from chartq_core.charts.dimensions import Dimension, lookup, position
 from chartq_core.charts.drawing import Drawing, descending
 from chartq_core.charts.frames import Pick, frame, note_missing, present
-from chartq_core.charts.measures import Measure, measure
+from chartq_core.charts.measures import Measure, counted_noun, measure
 from chartq_core.charts.outputs import Output
 from chartq_core.charts.periods import whole_numbers
 from chartq_core.charts.splits import split
@@ -15,7 +15,6 @@ from chartq_core.charts.summaries import side_by_side, summarise
 from chartq_core.charts.tables import stacked
 from chartq_core.data.catalog import Scalar
 from chartq_core.data.literals import as_value
-from chartq_core.data.relations import fans_out
 from chartq_core.errors import Invalid, quoted
 from chartq_core.sql.trees import column, named, select, sql
 
@@ -48,10 +47,9 @@ def listed(
 ) -> Stages:
     """Each step's rows. If those hold a `current` stage, the later steps' rows count too."""
     stage = _steps(on, reference, steps)
-    if current and fans_out(stage.field.path):
+    if current:
         furthest = replace(stage.pick, collapse=lambda node: exp.Max(this=node))
         stage = replace(stage, pick=furthest)
-    if current:
         on.note("Each row is at one stage now, and counts for that one and all before it.")
     reached = select(
         "SELECT n AS stage, COALESCE(SUM(value), 0) AS value FROM $steps"
@@ -89,7 +87,9 @@ def followed(
         counts.append(select("SELECT $n AS stage, COUNT(*) AS value FROM $s", n=number, s=before))
     when = f"in that order by {needed[1].field.label}" if time else "in any order of time"
     on.note(f"Each {who.field.label} counts at a step only with all the steps before it, {when}.")
-    size = on.output("count", f"Number of distinct {who.field.label}", column("value"))
+    size = on.output(
+        "count", f"Number of distinct {counted_noun(who.field.label)}", column("value")
+    )
     return Stages(on.stage("reached", stacked(counts)), stage.output, size, [stage.column])
 
 

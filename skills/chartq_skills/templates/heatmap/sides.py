@@ -8,13 +8,13 @@ from chartq_core.charts import views
 from chartq_core.charts.bins import Bins, equal_bins
 from chartq_core.charts.dimensions import Dimension
 from chartq_core.charts.drawing import Drawing, Result
-from chartq_core.charts.frames import Pick, frame
+from chartq_core.charts.frames import Pick, Shape, frame
 from chartq_core.charts.groupings import Grouping
 from chartq_core.charts.outputs import YEAR, Json, Output
 from chartq_core.charts.splits import presence_path, split
 from chartq_core.charts.time_units import TimeUnit
 from chartq_core.data.roles import is_year
-from chartq_core.sql.trees import column, select, sql
+from chartq_core.sql.trees import column, literal, select, sql
 
 _LISTED_UP_TO = 31
 
@@ -67,28 +67,43 @@ def side(
         return Side(split(on, role, reference, time_unit=time_unit, grouping=grouping))
     field = on.field(reference)
     raw = Pick(role, field)
-    grid = equal_bins(on, frame(on, [raw], [field]), raw, bins)
+    rows = frame(on, [raw], [field])
+    grid = equal_bins(on, rows, raw, bins)
+    on_grid = _reader(on, grid, constant=rows.whole)
 
     def index(node: exp.Expr) -> exp.Expr:
-        inner = _on_grid(grid, grid.index).transform(
-            lambda n: node.copy() if n == raw.column else n
-        )
-        return sql("IF($node IS NULL, NULL, $index)", node=node, index=inner)
+        number = sql("FLOOR(($v - origin) / width + 1e-9)", v=column("v"))
+        if bins:
+            # Only then does the greatest value lie on the last edge, and belong below it.
+            number = sql("IF($n >= bins, bins - 1, $n)", n=number)
+        return on_grid(number).transform(lambda part: node.copy() if part == column("v") else part)
 
     shown = YEAR if is_year(field.column) else None
     lower, upper = column(role), sql("$index + 1", index=column(role))
     name, label = field.column.name, field.label
-    start = on.output(name, label, _on_grid(grid, grid.edge(lower)), format=shown)
-    end = on.output(f"{name}_end", f"{label} up to", _on_grid(grid, grid.edge(upper)), format=shown)
+    start = on.output(name, label, on_grid(grid.edge(lower)), format=shown)
+    end = on.output(f"{name}_end", f"{label} up to", on_grid(grid.edge(upper)), format=shown)
     return Side(Dimension(Pick(role, field, index), start, bins, ordered=True, merges=True), end)
 
 
-def _on_grid(grid: Bins, node: exp.Expr) -> exp.Expr:
-    """Read the grid's columns through subqueries, so that no join is needed."""
+def _reader(on: Drawing, grid: Bins, constant: bool) -> Shape:
+    """Puts the grid's figures in place of its columns, so that no join is needed."""
+    figures: dict[str, exp.Expr] = {
+        name: select("SELECT $part FROM $grid", part=column(name), grid=grid.grid).subquery()
+        for name in ("origin", "width", "bins")
+    }
+    # A grid that comes from the profile is free to read now, and literals make the query faster.
+    query = select("SELECT origin, width, bins FROM $grid", grid=grid.grid)
+    if constant and (found := on.probe(query)):
+        origin, width, bins = found[0]
+        figures = {
+            "origin": sql("CAST($text AS DOUBLE)", text=repr(origin)),
+            "width": sql("CAST($text AS DOUBLE)", text=repr(width)),
+            "bins": literal(bins),
+        }
 
     def read(part: exp.Expr) -> exp.Expr:
-        if isinstance(part, exp.Column) and part.name in ("origin", "width", "bins"):
-            return select("SELECT $part FROM $grid", part=part, grid=grid.grid).subquery()
-        return part
+        known = isinstance(part, exp.Column) and part.name in figures
+        return figures[part.name].copy() if known else part
 
-    return node.transform(read)
+    return lambda node: node.transform(read)

@@ -8,10 +8,11 @@ from chartq_core.charts.drawing import MAX_ROWS, Chart, Drawing
 from chartq_core.charts.groupings import Grouping
 from chartq_core.charts.measures import measure
 from chartq_core.charts.parameters import CategoryField, SeriesField
-from chartq_core.charts.splits import MAX_CATEGORIES, most_groups, presence_path, series
+from chartq_core.charts.periods import note_periods
+from chartq_core.charts.splits import MAX_CATEGORIES, holds_dates, most_groups, series
 from chartq_core.charts.summaries import Sort, summarise
 from chartq_core.charts.template import Aggregated
-from chartq_core.charts.time_units import PERIODS, TimeUnit
+from chartq_core.charts.time_units import TimeUnit
 
 from .sides import is_binned, side
 
@@ -53,8 +54,8 @@ class Heatmap(Aggregated, Constrained):
             encoding["x"] |= views.in_label_order(x.dimension, result)
         if result.rows is None or len(result.rows) < columns * rows:
             on.note("A blank cell has no rows.")
-        if any(s.dimension.unit in PERIODS for s in (x, y)):
-            on.note("A period with no rows at all has no place on the axis.")
+        for each in (x, y):
+            note_periods(on, result, each.dimension, size)
         places = [dimension.output for dimension in summary.dimensions]
         return Chart(
             views.by_title(size.title, [x.dimension, y.dimension, facet]),
@@ -74,6 +75,8 @@ class Heatmap(Aggregated, Constrained):
         return "y" if parameter == "y_time_unit" else super().target_of(parameter)
 
     def fits(self, on: Drawing) -> bool:
+        if self.time_unit and not (holds_dates(on, self.x) or holds_dates(on, self.y)):
+            return False
         sides = zip(
             (self.x, self.y), self._units(on), (self.grouping, self.y_grouping), strict=True
         )
@@ -88,7 +91,6 @@ class Heatmap(Aggregated, Constrained):
 
     def _units(self, on: Drawing) -> tuple[TimeUnit | None, TimeUnit | None]:
         """`time_unit` goes to y where only y holds dates."""
-        dated = not presence_path(on, self.x) and on.field(self.x).column.temporal
-        if dated or self.y_time_unit:
+        if holds_dates(on, self.x) or self.y_time_unit:
             return self.time_unit, self.y_time_unit
         return None, self.time_unit

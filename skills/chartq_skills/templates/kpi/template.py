@@ -1,5 +1,7 @@
+from typing import Any
+
 from chartq_core.charts.drawing import Chart, Drawing
-from chartq_core.charts.measures import measure
+from chartq_core.charts.measures import Measure, measure
 from chartq_core.charts.outputs import figure
 from chartq_core.charts.summaries import summarise
 from chartq_core.charts.template import Aggregated
@@ -14,11 +16,9 @@ class Kpi(Aggregated):
         values = result.values(size.output)
         if values == [None]:
             on.note("No row has a value to compute this from.")
-        small = bool(values) and isinstance(values[0], float) and abs(values[0]) < 10
-        written = size.output.format or (",.4~f" if not values else ".4~r" if small else ",.2~f")
         number = size.output.text()
         if "format" in number:
-            number["format"] = written
+            number["format"] = size.output.format or _format(size, values)
         valid = {"field": size.output.name, "valid": True}
         mark = {"type": "text", "fontSize": 56, "fontWeight": "bold", "align": "left", "x": 0}
         return Chart(
@@ -37,3 +37,13 @@ class Kpi(Aggregated):
             },
             f"It is {figure(values[0])}." if values else "A single number.",
         )
+
+
+def _format(size: Measure, values: list[Any]) -> str:
+    if size.whole_numbers:
+        return ",d"
+    if not values or values[0] is None:
+        return ",.4~f"
+    if abs(values[0]) < 10:
+        return ".4~r"
+    return ",.0f" if round(values[0], 2) % 1 == 0 else ",.2f"

@@ -52,7 +52,12 @@ def place_and_period(
     within = PLACES[period][unit]
     place = Dimension(
         Pick("place", field, lambda node: sql(within.key, t=timestamp(node))),
-        on.output(unit, within.title, sql(within.label, key=column("place")), "ordinal"),
+        on.output(
+            unit,
+            f"{field.label} ({within.title})",
+            sql(within.label, key=column("place")),
+            "ordinal",
+        ),
         count=None,
         ordered=True,
         merges=unit != "day" or field.column.type != "date",

@@ -12,11 +12,10 @@ from chartq_core.charts.measures import measure
 from chartq_core.charts.outputs import PERCENT, Json, Output
 from chartq_core.charts.parameters import DateField, SeriesField
 from chartq_core.charts.running import accumulate, require_accumulable
-from chartq_core.charts.splits import require_date, series
+from chartq_core.charts.splits import require_date, series, spreads_rows
 from chartq_core.charts.summaries import Summary, summarise
 from chartq_core.charts.template import Aggregated, Scaled
 from chartq_core.charts.time_units import PERIODS, timestamp
-from chartq_core.data.relations import fans_out
 from chartq_core.errors import Invalid, listing, quoted
 from chartq_core.sql.trees import column, select, sql
 
@@ -37,7 +36,8 @@ class PeriodCompare(Aggregated, Scaled, Constrained):
 
     def draw(self, on: Drawing) -> Chart:
         self.check(on)
-        unit = self.time_unit or next(iter(PLACES[self.period]))
+        usual, *_ = PLACES[self.period]
+        unit = self.time_unit or usual
         place, period = place_and_period(on, on.field(self.date), self.period, unit)
         facet = series(on, "facet", self.facet)
         summary = summarise(on, [place, period, facet], [measure(on, self.value, self.aggregate)])
@@ -56,18 +56,23 @@ class PeriodCompare(Aggregated, Scaled, Constrained):
         self._note_coverage(on, result, place, period, partial)
 
         dots = len(views.labels_of(place, result)) <= _DOTS_UP_TO
+        marked = dots or not self.cumulative
         hollow = {"field": partial.name, "equal": True}
         points: Json = {
             "mark": {"type": "point", "filled": True, "size": 45},
             "encoding": {
-                "opacity": {"condition": {"test": hollow, "value": 1}, "value": int(dots)},
+                "opacity": {
+                    "condition": {"test": hollow, "value": int(marked)},
+                    "value": int(dots),
+                },
                 "fillOpacity": {"condition": {"test": hollow, "value": 0}, "value": 1},
                 "stroke": views.color(period, result),
                 "tooltip": views.tooltip(result.outputs),
             },
         }
+        room = views.PANEL_WIDTH if facet else views.WIDTH
         encoding = {
-            "x": views.category_axis(place, result),
+            "x": views.category_axis(place, result, width=room),
             "y": views.measure_axis(size, scale={"zero": size.zero_when_empty}),
             "color": views.color(period, result),
         }
@@ -90,11 +95,11 @@ class PeriodCompare(Aggregated, Scaled, Constrained):
             )
         if self.cumulative:
             require_accumulable(on, self.value, self.aggregate)
-        if self.cumulative and fans_out(field.path):
+        if self.cumulative and spreads_rows(on, self.date, self.value):
             raise Invalid(
                 "not_additive",
                 f"A row may have several values of {quoted(self.date)}, and would be accumulated "
-                f"again at each. Make {quoted(field.table.name)} the table.",
+                f"again at each. Measure a column of {quoted(field.table.name)} instead.",
             )
 
     def _flagged(self, on: Drawing, summary: Summary, unit: str) -> exp.Identifier:
@@ -162,14 +167,16 @@ class PeriodCompare(Aggregated, Scaled, Constrained):
         periods = sorted({name for name, _ in points})
         if result.rows is None or len(periods) == self.periods:
             on.note(f"The latest {self.periods} {self.period}s are shown; any others are left out.")
+        if self.cumulative and any(result.values(partial)):
+            on.note(f"A {self.period} in which the data starts late is incomplete throughout.")
         if result.rows is None or any(result.values(partial)):
             on.note("A hollow point is incomplete: the data covers only part of its time.")
         if len(periods) == 1:
             on.note(f"The data holds one {self.period} only, so there is nothing to compare.")
-        places = views.labels_of(place, result)
+        places, unit = views.labels_of(place, result), place.output.name
         for name in dict.fromkeys(periods[:1] + periods[-1:]):
             own = [where for when, where in points if when == name]
             if (own[0], own[-1]) != (places[0], places[-1]):
-                on.note(f"In {name}, the data runs only from {place.title} {own[0]} to {own[-1]}.")
+                on.note(f"In {name}, the data runs only from {unit} {own[0]} to {own[-1]}.")
         if len(points) < len(periods) * len(places):
             on.note("Where a period has no rows, its line has no point.")

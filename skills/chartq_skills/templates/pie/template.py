@@ -9,7 +9,7 @@ from chartq_core.charts.summaries import summarise
 from chartq_core.sql.trees import sql
 
 _RADIUS = 140
-_LABELLED_FROM = 0.03
+_LABELLED_FROM = 0.025
 
 
 class Pie(Ranked):

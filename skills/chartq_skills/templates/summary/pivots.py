@@ -20,11 +20,13 @@ def headers(on: Drawing, summary: Summary, across: Dimension) -> list[str] | Non
         key=across.column,
         order=across.order,
     )
-    if (found := on.probe(labels, MAX_COLUMNS + 1)) is not None:
+    as_profiled = across.labels and not (on.data.rules or across.merges or across.field.path)
+    if not as_profiled and (found := on.probe(labels, MAX_COLUMNS + 1)) is not None:
         return list(dict.fromkeys(row[0] for row in found))
     if not across.labels:
         return None
-    return [*across.labels, *([MISSING] if across.field.may_be_missing else [])]
+    missing = [MISSING] if across.field.may_be_missing and not on.table.cube else []
+    return list(dict.fromkeys([*across.labels, *missing]))
 
 
 def pivoted(

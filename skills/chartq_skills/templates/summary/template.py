@@ -10,9 +10,10 @@ from chartq_core.charts.measures import Aggregate, measure, second_measure
 from chartq_core.charts.outputs import Output
 from chartq_core.charts.parameters import CategoryField, Count, NumberField, SeriesField
 from chartq_core.charts.rankings import Ranked
-from chartq_core.charts.splits import presence_path, split
+from chartq_core.charts.splits import holds_dates, most_groups, split
 from chartq_core.charts.summaries import side_by_side, summarise
 from chartq_core.charts.tables import paged, under_names
+from chartq_core.data.relations import Path
 from chartq_core.errors import Invalid
 from chartq_core.sql.trees import column, select
 
@@ -39,7 +40,7 @@ class Summary(Ranked):
         cut = self.cut()
         summary = summarise(on, by, sizes, cut) if cut else side_by_side(on, by, sizes)
         source, order = summary.name, summary.order(self.ranking())
-        names = [self.category, *(self.by or []), *filter(None, [self.pivot])]
+        names = self._names()
         outputs = [
             replace(d.output, name=n) for d, n in zip(summary.dimensions, names, strict=True)
         ]
@@ -69,15 +70,25 @@ class Summary(Ranked):
         if self.rank and self.cut():
             raise Invalid("invalid_arguments", "Give rank, top or bottom: only one of them.")
 
+    def fits(self, on: Drawing) -> bool:
+        if self.time_unit and not any(holds_dates(on, name) for name in self._names()):
+            return False
+        one_table = self._path(on, self.value) == self._path(on, self.value2)
+        if self.cut() and (self.value2 or self.aggregate2) and not one_table:
+            return False
+        return most_groups(on, self.pivot, self.time_unit) <= MAX_COLUMNS
+
+    def _names(self) -> list[str]:
+        return [self.category, *(self.by or []), *filter(None, [self.pivot])]
+
+    @staticmethod
+    def _path(on: Drawing, reference: str | None) -> Path:
+        return on.field(reference).path if reference else ()
+
     def _dimensions(self, on: Drawing) -> list[Dimension]:
         """`time_unit` goes to the first field that holds dates."""
-        names = [self.category, *(self.by or []), *filter(None, [self.pivot])]
-        dated = (
-            place
-            for place, name in enumerate(names)
-            if not presence_path(on, name) and on.field(name).column.temporal
-        )
-        timed = next(dated, 0)
+        names = self._names()
+        timed = next((place for place, name in enumerate(names) if holds_dates(on, name)), 0)
         return [
             split(
                 on,

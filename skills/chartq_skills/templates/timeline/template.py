@@ -52,7 +52,10 @@ class Timeline(Constrained):
             on.note(f"At most {_MOST_MARKS:,} marks are drawn: the earliest ones.")
 
         moments = [m for output in outputs[len(groups) :][:2] for m in result.values(output)]
-        axis: Json = {"grid": True, "title": None if end else since.title}
+        axis: Json = {
+            "grid": True,
+            "title": f"{since.title} – {until.title}" if end else since.title,
+        }
         if start.field.column.temporal:
             axis |= views.time_ticks(start.field.column, moments)
         encoding: Json = {
@@ -66,10 +69,11 @@ class Timeline(Constrained):
         if end:
             faint = {"condition": {"test": {"field": ongoing.name, "equal": True}, "value": 0.45}}
             spans = {"x2": {"field": until.name}, "opacity": faint | {"value": 0.9}}
-            # The tick keeps a span of no length visible.
+            # The tick keeps a span of no length visible. It also speaks for the bar, whose end
+            # Vega-Lite would read out in the viewer's time zone.
             layers = [
-                {"mark": {"type": "bar", "height": 14}, "encoding": spans},
-                {"mark": {"type": "tick", "size": 14, "thickness": 2, "aria": False}},
+                {"mark": {"type": "bar", "height": 14, "aria": False}, "encoding": spans},
+                {"mark": {"type": "tick", "size": 14, "thickness": 2}},
             ]
         return Chart(
             views.by_title(f"Timeline of {lane.title}", [color]),
@@ -97,7 +101,8 @@ class Timeline(Constrained):
         columns = [pick.column for pick in picks]
         kept = select(
             "SELECT DISTINCT lane_number, $columns FROM $rows"
-            " JOIN $leaders ON lane IS NOT DISTINCT FROM leader ORDER BY opens, $columns LIMIT $most",
+            " JOIN $leaders ON lane IS NOT DISTINCT FROM leader"
+            " ORDER BY opens, $columns LIMIT $most",
             columns=columns,
             rows=rows,
             leaders=on.stage("leaders", leaders),

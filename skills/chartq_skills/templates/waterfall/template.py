@@ -10,11 +10,10 @@ from chartq_core.charts.frames import Pick
 from chartq_core.charts.measures import Measure, adds_up, measure
 from chartq_core.charts.outputs import Json, Output, figure
 from chartq_core.charts.rankings import Ranked
-from chartq_core.charts.splits import presence_path
+from chartq_core.charts.splits import spreads_rows
 from chartq_core.charts.summaries import Summary, summarise
 from chartq_core.charts.themes import GREY, PALETTE
 from chartq_core.contracts.filters import Text
-from chartq_core.data.relations import fans_out
 from chartq_core.errors import Invalid, quoted
 from chartq_core.sql.trees import column, select, sql
 
@@ -75,7 +74,6 @@ class Waterfall(Ranked):
 
         labels = result.values(name)
         width = max(views.WIDTH, 18 * len(labels))
-        angle = -45 if views.crowded(labels, width) or not labels else 0
         scale = {"domain": list(_KINDS), "range": list(_KINDS.values())}
         axis = {"title": size.title}
         layers: list[Json] = [
@@ -95,7 +93,7 @@ class Waterfall(Ranked):
             {
                 "width": width,
                 "encoding": {
-                    "x": name.channel(sort=None, axis={"labelAngle": angle}),
+                    "x": name.channel(sort=None, axis=views.slant(labels, width)),
                     "y": end.channel(axis=axis, scale={"padding": 16}),
                     "tooltip": views.tooltip([name, change, start, end]),
                 },
@@ -125,15 +123,14 @@ class Waterfall(Ranked):
         return super().choices(parameter, usual, on)
 
     def fits(self, on: Drawing) -> bool:
-        path = presence_path(on, self.category) or on.field(self.category).path
-        return super().fits(on) and not fans_out(path)
+        return super().fits(on) and not spreads_rows(on, self.category, self.value)
 
     def _steps(
         self, on: Drawing, category: Dimension, size: Measure
     ) -> tuple[Summary, list[exp.Expr]]:
         """A statement, with a row for each step, keeps its own order."""
         own = not (category.field.path or category.merges or (size.pick and size.pick.field.path))
-        statement = bool(self.levels) or category.count == on.table.rows
+        statement = bool(self.levels) or (category.count or -1) == on.table.rows
         if own and statement and not (category.ordered or self.ranking() or on.table.cube):
             line = Pick("line", category.field, lambda _: sql("ROW_NUMBER() OVER ()"))
             first = Measure("line", "min", line, size.output, additive=False)
@@ -155,7 +152,8 @@ class Waterfall(Ranked):
 
 def _figures(result: Result, change: Output) -> list[Json]:
     """Each bar's figure, beyond the end at which it arrives."""
-    text = change.text() | {"format": views.label_format(change, result.values(change))}
+    room = 6 if len(result.rows or []) > 8 else 9
+    text = change.text() | {"format": views.label_format(change, result.values(change), room)}
     sides = (("gte", "bottom", -4), ("lt", "top", 4))
     return [
         {
