@@ -61,7 +61,9 @@ class Bar(Ranked, Scaled):
         }
         if self.log and (least := min(filter(None, result.values(length)), default=0)) > 0:
             # A log axis has no zero, and the shortest bar must keep some length.
-            encoding[along]["scale"] = {"domainMin": 10 ** math.floor(math.log10(least / 1.5))}
+            encoding[along]["scale"] = {
+                "domainMin": min(10 ** math.floor(math.log10(least)), least / 2)
+            }
         per_band = 1
         if color:
             encoding["color"] = views.color(color, result)

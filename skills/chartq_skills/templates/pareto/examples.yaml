@@ -1,8 +1,8 @@
-- question: which products make up 80% of the quantity sold?
-  arguments: {table: items, category: products.name, value: quantity}
+- question: which countries make up 80% of the total amount?
+  arguments: {table: orders, category: customers.country, value: amount}
   expected: |
-    joined = items.merge(products, left_on="product_id", right_on="id")
-    totals = joined.groupby("name").quantity.sum().sort_values(ascending=False, kind="stable")
+    joined = orders.merge(customers, left_on="customer_id", right_on="id")
+    totals = joined.groupby("country").amount.sum().sort_values(ascending=False, kind="stable")
     pd.DataFrame({"total": totals, "share": totals.cumsum() / totals.sum()})
   ordered: true
-  marks: {rect: 11, line: 1}
+  marks: {rect: 6, line: 1}

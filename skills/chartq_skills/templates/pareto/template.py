@@ -55,7 +55,7 @@ class Pareto(Aggregated, Constrained):
                 "encoding": {"x": x, "y": right},
             },
             {
-                "mark": {"type": "rule", "strokeDash": [5, 4], "aria": False},
+                "mark": {"type": "rule", "style": "ink", "strokeDash": [5, 4], "aria": False},
                 "encoding": {"y": {"datum": self.threshold, "type": "quantitative"}},
             },
         ]

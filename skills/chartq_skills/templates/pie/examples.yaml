@@ -11,3 +11,11 @@
   expected: items.merge(products, left_on="product_id", right_on="id").groupby("category").quantity.sum()
   columns: [category, sum_quantity]
   marks: {arc: 4}
+
+- question: share of orders by channel, with a pie for each plan
+  arguments: {table: orders, category: channel, facet: customers.plan}
+  expected: |
+    joined = orders.merge(customers, left_on="customer_id", right_on="id")
+    joined.groupby("plan").channel.value_counts(normalize=True)
+  columns: [plan, channel, share]
+  marks: {arc: 6}

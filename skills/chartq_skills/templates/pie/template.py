@@ -1,15 +1,18 @@
+import math
+
 from chartq_core.charts import views
 from chartq_core.charts.drawing import Chart, Drawing
 from chartq_core.charts.measures import measure
 from chartq_core.charts.outputs import PERCENT, Json
+from chartq_core.charts.parameters import SeriesField
 from chartq_core.charts.parts import may_be_negative, require_positive
 from chartq_core.charts.rankings import Ranked
-from chartq_core.charts.splits import MAX_COLORS
-from chartq_core.charts.summaries import summarise
-from chartq_core.sql.trees import sql
+from chartq_core.charts.splits import MAX_COLORS, series
+from chartq_core.charts.summaries import in_places, summarise
+from chartq_core.sql.trees import column, sql
 
-_RADIUS = 140
-_LABELLED_FROM = 0.025
+# A slice gets a label where its arc is about as long as one.
+_LABEL_ARC = 30
 
 
 class Pie(Ranked):
@@ -18,45 +21,59 @@ class Pie(Ranked):
     most = MAX_COLORS
 
     donut: bool = False
+    facet: SeriesField | None = None
 
     def draw(self, on: Drawing) -> Chart:
-        size = measure(on, self.value, self.aggregate)
-        summary = summarise(on, [self.categories(on)], [size], self.cut())
+        size, facet = measure(on, self.value, self.aggregate), series(on, "facet", self.facet)
+        summary = summarise(on, [self.categories(on), facet], [size], self.cut())
         category = summary.dimensions[0]
         if not size.additive or summary.rows.repeats or summary.cut_short:
             on.note("Percentages are shares of the sum of the slices, not of all the rows.")
-        order = summary.order(self.ranking())
-        fraction = sql("CAST($v AS DOUBLE) / NULLIF(SUM($v) OVER (), 0)", v=size.column)
+        fraction = sql(
+            "CAST($size AS DOUBLE) / NULLIF(SUM($size) OVER (PARTITION BY $panel), 0)",
+            size=size.column,
+            panel=[facet.column] if facet else [],
+        )
         share = on.output("share", "Share", fraction, format=PERCENT)
-        place = on.output("position", "Position", sql("ROW_NUMBER() OVER (ORDER BY $o)", o=order))
-        result = on.result(summary.name, [category.output, size.output, share, place], order)
+        place = on.output("position", "Position", column("place"))
+        labels = [dimension.output for dimension in summary.dimensions]
+        numbered = in_places(on, summary.name, summary.order(self.ranking()))
+        result = on.result(numbered, [*labels, size.output, share, place], [column("place")])
         require_positive(on, result, size, "a pie")
-        hole = _RADIUS * 0.55 if self.donut else 0
+
+        radius = 85 if facet else 140
         slices: Json = {
-            "mark": {"type": "arc", "outerRadius": _RADIUS, "innerRadius": hole},
+            "mark": {
+                "type": "arc",
+                "outerRadius": radius,
+                "innerRadius": radius * 0.55 * self.donut,
+            },
             "encoding": {
                 "color": views.color(category, result, views.labels_of(category, result)),
-                "tooltip": views.tooltip([category.output, size.output, share]),
+                "tooltip": views.tooltip([*labels, size.output, share]),
             },
         }
-        large = {"field": share.name, "gte": _LABELLED_FROM}
+        large = {"field": share.name, "gte": round(_LABEL_ARC / (math.tau * radius), 3)}
         percentages: Json = {
-            "mark": {"type": "text", "radius": _RADIUS + 22, "fontSize": 12},
+            "mark": {"type": "text", "radius": radius + 22, "fontSize": 12},
             "encoding": {"text": {"condition": {"test": large, **share.text()}, "value": ""}},
         }
+        # Panels share one scale of angles, on which only shares make each a full circle.
+        angle = share if facet else size.output
         return Chart(
-            views.by_title(size.title, [category]) + self.suffix(),
+            views.by_title(size.title, summary.dimensions) + self.suffix(),
             result,
             {
-                "width": 2 * _RADIUS + 90,
-                "height": 2 * _RADIUS + 60,
+                "width": views.WIDTH if facet else 370,
+                "height": 360,
                 "encoding": {
-                    "theta": size.output.channel(None, stack=True),
+                    "theta": angle.channel(None, stack=True),
                     "order": place.channel(None),
                 },
                 "layer": [slices, percentages],
             },
-            f"A pie chart. {views.extremes(result, size.output, [category.output])}",
+            f"A pie chart. {views.extremes(result, size.output, labels)}",
+            panels=views.panels(facet, result),
         )
 
     def fits(self, on: Drawing) -> bool:
