@@ -39,6 +39,13 @@ class Bins:
     """A stage of one row: `origin`, `width` and `bins`. It has none if there are no values."""
     index: exp.Expr
     """A value's bin, from 0, in a query that reads both the frame and the grid."""
+    raw_index: exp.Expr
+    """The same, but cheaper: it is not whole in type, and must go through `held` once grouped."""
+
+    @staticmethod
+    def held(raw_index: exp.Expr) -> exp.Expr:
+        """Keep the greatest value, which may lie on the last edge, in the last bin."""
+        return sql("GREATEST(0, LEAST(CAST($raw AS INTEGER), bins - 1))", raw=raw_index)
 
     @staticmethod
     def edge(index: exp.Expr, log: bool = False) -> exp.Expr:
@@ -61,11 +68,8 @@ def equal_bins(on: Drawing, rows: Frame, pick: Pick, count: int | None, log: boo
     finest = 0 if log or pick.field.column.type == "number" else 1
     grid = select(_EXACT if count else _ROUND, extent=span, bins=count, finest=finest)
     # The allowance puts 0.3 in the bin that starts there, though 0.3 / 0.1 falls just short of 3.
-    index = sql(
-        "GREATEST(0, LEAST(CAST(FLOOR(($v - origin) / width + 1e-9) AS INTEGER), bins - 1))",
-        v=value,
-    )
-    return Bins(on.stage("grid", grid), index)
+    raw = sql("FLOOR(($v - origin) / width + 1e-9)", v=value)
+    return Bins(on.stage("grid", grid), Bins.held(raw), raw)
 
 
 def extent(on: Drawing, rows: Frame, pick: Pick) -> exp.Identifier:

@@ -152,7 +152,7 @@ def _with_reference(chart: Chart, view: Json, value: float) -> Json:
     )
     once = [{"sample": 1}]
     marks: list[Json] = [
-        {"type": "rule", "strokeDash": [5, 4], "strokeWidth": 1.5},
+        {"type": "rule", "style": "ink", "strokeDash": [5, 4], "strokeWidth": 1.5},
         {"type": "text", "text": figure(value), **corner},
     ]
     size = {key: view.pop(key) for key in ("width", "height")}

@@ -1,14 +1,16 @@
+from collections import Counter
+
 from pydantic import Field
 
-from chartq_core.charts import views
 from chartq_core.charts.bins import equal_bins
-from chartq_core.charts.drawing import Chart, Drawing, Result
-from chartq_core.charts.outputs import Json, Output
+from chartq_core.charts.drawing import Chart, Drawing
+from chartq_core.charts.outputs import Json, figure
 from chartq_core.charts.parameters import Count
 from chartq_core.charts.spreads import Distributed, grouped, number, number_axis
 from chartq_core.sql.trees import column, select, sql
 
-_COUNTED = "SELECT $index AS bin, COUNT(*) AS n FROM $rows CROSS JOIN $grid GROUP BY 1"
+_TALLIED = "SELECT $index AS raw, COUNT(*) AS n FROM $rows CROSS JOIN $grid GROUP BY 1"
+_COUNTED = "SELECT $bin AS bin, SUM(n) AS n FROM $tallied CROSS JOIN $grid GROUP BY 1"
 _FILLED_BINS = "SELECT * FROM $counted CROSS JOIN $grid"
 _EVERY_BIN = """
 SELECT origin, width, bin, COALESCE(n, 0) AS n
@@ -25,7 +27,9 @@ class Histogram(Distributed):
     def draw(self, on: Drawing) -> Chart:
         spread = self.spread(on, positive=self.log)
         bins = equal_bins(on, spread.rows, spread.value, self.bins, self.log)
-        counted = select(_COUNTED, index=bins.index, rows=spread.rows.name, grid=bins.grid)
+        tallied = select(_TALLIED, index=bins.raw_index, rows=spread.rows.name, grid=bins.grid)
+        stage = on.stage("tallied", grouped(tallied, spread.keys))
+        counted = select(_COUNTED, bin=bins.held(column("raw")), tallied=stage, grid=bins.grid)
         placed = select(
             _FILLED_BINS if spread.groups else _EVERY_BIN,
             counted=on.stage("counted", grouped(counted, spread.keys)),
@@ -35,12 +39,19 @@ class Histogram(Distributed):
         end = on.output(
             "bin_end", "up to", bins.edge(sql("bin + 1"), self.log), format=start.format
         )
-        count = on.output("count", "Number of rows", column("n"))
+        count = on.output("count", "Number of rows", sql("CAST(n AS BIGINT)"))
         outputs = [start, end, *spread.labels, count]
         result = on.result(on.stage("placed", placed), outputs, [column("bin"), *spread.order])
-        _note_crowding(on, result, start, count)
+        totals: Counter[float] = Counter()
+        for edge, rows in zip(result.values(start), result.values(count), strict=True):
+            totals[edge] += rows
+        if len(totals) > 1 and max(totals.values()) > 0.9 * totals.total() and not self.log:
+            on.note(
+                "One bin holds over 90% of the rows. A log scale, or a filter that leaves out the "
+                "extreme values, would show more."
+            )
 
-        narrow = len(set(result.values(start))) > (40 if spread.facet else 100)
+        narrow = len(totals) > (40 if spread.facet else 100)
         encoding: Json = {
             "x": number_axis(
                 start, self.log, bin="binned", scale={"nice": False}, axis={"grid": False}
@@ -49,16 +60,7 @@ class Histogram(Distributed):
             "y": count.channel(stack="zero", axis={"tickMinStep": 1}),
         }
         view = {"mark": {"type": "bar", "binSpacing": 0 if narrow else 1}, "encoding": encoding}
-        described = f"A histogram; bins go by their start. {views.extremes(result, count, [start])}"
+        described = "A histogram."
+        for edge, rows in totals.most_common(1):
+            described += f" The fullest bin starts at {figure(edge)}, with a count of {rows:,}."
         return spread.chart("Distribution", result, view, described, start)
-
-
-def _note_crowding(on: Drawing, result: Result, start: Output, count: Output) -> None:
-    totals: dict[float, int] = {}
-    for edge, rows in zip(result.values(start), result.values(count), strict=True):
-        totals[edge] = totals.get(edge, 0) + rows
-    if len(totals) > 2 and max(totals.values()) > 0.9 * sum(totals.values()):
-        on.note(
-            "One bin holds over 90% of the rows. A log scale, or a filter that leaves out the "
-            "extreme values, would show more."
-        )

@@ -18,7 +18,17 @@
   columns: [country, count, mean_amount]
   marks: {symbol: 6}
 
-- question: months subscribed against age, sized by age, for each plan
-  arguments: {table: customers, x: age, y: months_subscribed, size: age, facet: plan}
-  expected: customers[["age", "months_subscribed", "age", "plan"]]
+- question: average price against number of items per product, sized by quantity, coloured by category
+  arguments:
+    table: items
+    per: products.name
+    y: products.price
+    size: quantity
+    color: products.category
+    aggregate_y: mean
+  expected: |
+    joined = items.merge(products, left_on="product_id", right_on="id")
+    by_product = joined.groupby(["name", "category"])
+    by_product.agg(n=("price", "size"), price=("price", "mean"), sold=("quantity", "sum"))
+  columns: [name, category, count, mean_price, sum_quantity]
   marks: {symbol: rows}

@@ -57,7 +57,8 @@ class Scatter(Scaled):
             line = fit(on, points.rows, source, [group for group in groups if group is not own])
             source, caption = line.points, line.caption
             fitted = [on.output("fitted", f"Fitted {y.title}", column("fitted"))]
-        order = [*(group.order for group in groups), *(pick.column for pick in points.picks)]
+        # Sorted by group, the last colour would be painted over all the others.
+        order = [*(pick.column for pick in points.picks), *(group.order for group in groups)]
         result = on.result(source, [*shown, *fitted], order)
 
         place: Json = {"x": number_axis(x), "y": number_axis(y)}
@@ -71,7 +72,7 @@ class Scatter(Scaled):
             layers.append({"mark": mark, "encoding": along | split_up})
         if self.per and not (facet or self.log or self.size):
             layers += point_labels(result, x, y, points.outputs["per"])
-        title = views.by_title(f"{y.title} against {x.title}", groups)
+        title = views.by_title(f"{_capitalised(y.title)} against {x.title}", groups)
         return Chart(
             title + (f", per {points.outputs['per'].title}" if self.per else ""),
             result,
@@ -122,13 +123,21 @@ class Scatter(Scaled):
         return self.aggregate_y if role == "y" and self.aggregate_y else self.aggregate
 
 
+def _capitalised(title: str) -> str:
+    """A name such as "pH" or "net.eur" is left as it is."""
+    word = title.split(" ")[0]
+    return title[0].upper() + title[1:] if word.isalpha() and word.islower() else title
+
+
 def _dots(result: Result, points: Points, encoding: Json) -> Json:
     dense = result.rows is None or len(result.rows) > 1000
     if size := points.outputs.get("size"):
         # An area cannot be negative, so sizes start from zero only if no value is below it.
-        scale = {"zero": min(result.values(size), default=-1) >= 0, "range": [8, 400 - 250 * dense]}
+        few = result.rows is not None and len(result.rows) <= 100
+        largest = 600 if few else 100 if dense else 160
+        scale = {"zero": min(result.values(size), default=-1) >= 0, "range": [8, largest]}
         encoding["size"] = size.channel("legend", scale=scale)
-    mark = {"type": "circle", "size": 18 if dense else 55, "opacity": 0.45 if dense else 0.75}
+    mark = {"type": "circle", "size": 18 if dense else 55, "opacity": 0.45 if dense else 0.65}
     return {"mark": mark, "encoding": encoding}
 
 

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from chartq_core.charts.drawing import Drawing
 from chartq_core.charts.outputs import figure
-from chartq_core.charts.spreads import grouped
+from chartq_core.charts.spreads import grouped, same_group
 from chartq_core.sql.trees import column, select, sql
 
 from .subjects import Subjects
@@ -15,37 +15,41 @@ from .subjects import Subjects
 _USABLE = "duration >= 0 AND event IS NOT NULL AND weight > 0"
 # Whoever outlasts the horizon leaves there, with neither an event nor a censor tick.
 _LEAVING = """
-SELECT $time AS time, SUM(weight) AS leaving,
-       SUM(IF($seen AND event = 1, weight, 0)) AS events,
-       SUM(IF($seen AND event = 0, weight, 0)) AS censored
+SELECT $time AS time, SUM($weight) AS leaving,
+       SUM(IF($seen AND event = 1, $weight, 0)) AS events,
+       SUM(IF($seen AND event = 0, $weight, 0)) AS censored
 FROM $subjects WHERE $usable GROUP BY 1
 """
-_ORIGINS = "SELECT 0, 0, 0, 0 FROM $leaving HAVING MIN(time) > 0"
+_TOTALS = """
+SELECT MIN(time) AS first_time, MAX(MAX(time)) OVER () AS last_time, SUM(COUNT(*)) OVER () AS steps,
+       SUM(leaving) AS total, SUM(leaving - $pooled) AS spared
+FROM $leaving
+"""
 # The plain fraction is the same product, but nobody leaves its pool except by the event.
-_AT_RISK = """
-SELECT *, SUM(leaving) OVER later AS at_risk,
-       SUM($pooled) OVER later + SUM(leaving - $pooled) OVER (PARTITION BY $keys) AS pool
-FROM $table WINDOW later AS (PARTITION BY $keys ORDER BY time DESC)
+_RISKS = """
+SELECT a.*, last_time, steps, spared + pooled AS pool
+FROM (
+    SELECT *, SUM(leaving) OVER later AS at_risk, SUM($pooled) OVER later AS pooled
+    FROM $leaving WINDOW later AS (PARTITION BY $keys ORDER BY time DESC ROWS UNBOUNDED PRECEDING)
+) AS a JOIN $totals AS b ON $same
 """
 _PRODUCT = """
-SELECT *, SUM(IF(events < pool, LN(1 - CAST(events AS DOUBLE) / pool), 0)) OVER sofar AS log_s,
-       SUM(IF(events < pool, CAST(events AS DOUBLE) / pool / (pool - events), 0)) OVER sofar
-           AS greenwood,
-       SUM(events) OVER sofar AS events_yet, SUM(censored) OVER sofar AS censored_yet,
-       LEAD(time) OVER sofar AS next_time, MAX(time) OVER () AS last_time, COUNT(*) OVER () AS steps
-FROM $risks WINDOW sofar AS (PARTITION BY $keys ORDER BY time)
+SELECT *, SUM(term) OVER (PARTITION BY $keys ORDER BY time ROWS UNBOUNDED PRECEDING) AS log_s
+FROM (SELECT *, LN(IF(events < pool, 1 - events / pool, 1e-300)) AS term FROM $risks) AS terms
 """
-# A thinned curve keeps its ends, its median, and the last time in each of `cells` equal spans.
-_KEPT = """
-SELECT *, IF(events < pool, EXP(log_s), 0) AS survival,
-       IF(log_s < 0, EXP(LEAST($z * SQRT(greenwood) / -log_s, 50)), 1) AS power,
-       events_yet - LAG(events_yet, 1, 0) OVER sofar AS new_events,
-       censored_yet - LAG(censored_yet, 1, 0) OVER sofar AS new_censored
+# Too many times are thinned to the last in each of `cells` equal spans, and the median's.
+_THINNED = """
+SELECT MAX(time) AS time, MIN(at_risk) AS at_risk, SUM(events) AS events, SUM(censored) AS censored,
+       MIN(log_s) AS log_s, SUM(IF(events < pool, events / pool / (pool - events), 0)) AS variance
 FROM $product
-WHERE steps <= $most OR time = 0 OR next_time IS NULL
-   OR CEIL(time / last_time * $cells) < CEIL(next_time / last_time * $cells)
-   OR (EXP(log_s) <= 0.5 + 1e-12 AND EXP(log_s) * pool / NULLIF(pool - events, 0) > 0.5 + 1e-12)
-WINDOW sofar AS (PARTITION BY $keys ORDER BY time)
+GROUP BY IF(steps <= $most, time, CEIL(time / last_time * $cells)), log_s - term > LN(0.5) + 1e-12
+"""
+_ORIGINS = "SELECT 0, total, 0, 0, 0, 0 FROM $totals WHERE first_time > 0"
+_CURVES = """
+SELECT *, EXP(log_s) AS survival, IF(log_s < 0, EXP(LEAST(
+    $z * SQRT(SUM(variance) OVER (PARTITION BY $keys ORDER BY time)) / -log_s, 50
+)), 1) AS power
+FROM (SELECT * FROM $thinned UNION ALL SELECT * FROM $origins) AS every_time
 """
 
 
@@ -55,7 +59,7 @@ class Curves:
     """A stage with how many are `leaving` at every `time`, and how many of those are `events`."""
     drawn: exp.Identifier
     """A stage with `time`, `survival`, `power` (the band is survival to it and to its inverse),
-    `at_risk`, `new_events` and `new_censored`."""
+    `at_risk`, `events` and `censored`."""
 
 
 def curves(
@@ -75,28 +79,25 @@ def curves(
         _LEAVING,
         time=sql("LEAST($time, $limit)", time=time, limit=limit) if horizon else time,
         seen=sql("$time <= $limit", time=time, limit=limit) if horizon else exp.true(),
+        weight=sql("CAST(weight AS DOUBLE)"),
         subjects=subjects.name,
         usable=sql(_USABLE),
     )
     leaving = on.stage("leaving", grouped(counted, keys))
-    origins = select(_ORIGINS, leaving=leaving).select(*keys).group_by(*keys)
-    table = sql(
-        "SELECT * FROM $leaving UNION ALL SELECT * FROM $origins",
-        leaving=leaving,
-        origins=on.stage("origins", origins),
-    )
     pooled = column("leaving" if censoring else "events")
-    risks = select(_AT_RISK, pooled=pooled, keys=keys, table=on.stage("life_table", table))
-    product = select(_PRODUCT, keys=keys, risks=on.stage("risks", risks))
-    kept = select(
-        _KEPT,
+    totals = on.stage("totals", grouped(select(_TOTALS, pooled=pooled, leaving=leaving), keys))
+    same = same_group(keys, "a", "b")
+    risks = select(_RISKS, pooled=pooled, keys=keys, leaving=leaving, totals=totals, same=same)
+    product = on.stage("product", select(_PRODUCT, keys=keys, risks=on.stage("risks", risks)))
+    thinned = select(_THINNED, most=most, cells=min(1000, most // strata), product=product)
+    drawn = select(
+        _CURVES,
         z=NormalDist().inv_cdf(0.975),
         keys=keys,
-        most=most,
-        cells=min(1000, most // strata),
-        product=on.stage("product", product),
+        thinned=on.stage("thinned", grouped(thinned, keys)),
+        origins=on.stage("origins", select(_ORIGINS, totals=totals).select(*keys)),
     )
-    return Curves(leaving, on.stage("curves", kept))
+    return Curves(leaving, on.stage("curves", drawn))
 
 
 def _note_unusable(on: Drawing, subjects: Subjects) -> None:

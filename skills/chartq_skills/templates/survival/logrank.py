@@ -10,10 +10,13 @@ from chartq_core.charts.drawing import Drawing
 from chartq_core.sql.trees import column, named, select, sql
 
 _POOLED = """
-SELECT time, CAST(SUM(events) AS DOUBLE) AS d, CAST(SUM(leaving) AS DOUBLE) AS gone, $each
+SELECT time, SUM(events) AS d, SUM(leaving) AS gone, $each
 FROM $leaving GROUP BY time
 """
-_RISKS = "SELECT *, SUM(gone) OVER (ORDER BY time DESC) AS r, $each FROM $pooled"
+_RISKS = """
+SELECT d, SUM(gone) OVER later AS r, $each
+FROM $pooled WINDOW later AS (ORDER BY time DESC ROWS UNBOUNDED PRECEDING)
+"""
 # Under the null hypothesis the d events at a time fall on the strata hypergeometrically.
 _SUMS = """
 SELECT $sums FROM (SELECT *, IF(r > 1, d * (r - d) / (r - 1), d) AS spread FROM $risks) AS times
@@ -66,8 +69,8 @@ def _sums(
     gone, risks, shares = [], [], []
     for i, label in enumerate(labels):
         own = sql("SUM(IF($key = $label, leaving, 0))", key=stratum.output.value, label=label)
-        gone.append(named(sql("CAST($own AS DOUBLE)", own=own), f"gone{i}"))
-        later = sql("SUM($gone) OVER (ORDER BY time DESC)", gone=column(f"gone{i}"))
+        gone.append(named(own, f"gone{i}"))
+        later = sql("SUM($gone) OVER later", gone=column(f"gone{i}"))
         risks.append(named(later, f"r{i}"))
         shares.append(sql("$own / r", own=column(f"r{i}")))
     sums = [sql("SUM(d * $share)", share=share) for share in shares]

@@ -30,14 +30,11 @@ class Columns:
             "lower": ("95% band from", "ROUND(POWER(survival, power), 12)"),
             "upper": ("95% band to", "ROUND(POWER(survival, 1 / power), 12)"),
         }
-        counts = {"at_risk": "at_risk", "events": "new_events", "censored": "new_censored"}
+        counts = ("at_risk", "events", "censored")
         return cls(
             on.output("time", "Time", column("time")),
             *(on.output(n, title, sql(v), format=PERCENT) for n, (title, v) in shares.items()),
-            *(
-                on.output(n, readable(n).capitalize(), sql("CAST($n AS DOUBLE)", n=column(source)))
-                for n, source in counts.items()
-            ),
+            *(on.output(n, readable(n).capitalize(), column(n)) for n in counts),
         )
 
     def listed(self) -> list[Output]:
