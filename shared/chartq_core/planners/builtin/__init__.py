@@ -1,15 +1,68 @@
-"""The planner that needs no model."""
+"""The planner that needs no model: a small semantic parser. `answering.py` shows its passes."""
 
 from pathlib import Path
 
-from chartq_core.contracts.calls import ToolCall
+from chartq_core.contracts.calls import Exchange, ToolCall
+from chartq_core.planners.builtin import replies
+from chartq_core.planners.builtin.answering import answer
+from chartq_core.planners.builtin.lexicon import lexicon_of
+from chartq_core.planners.builtin.reading import Unclear
+from chartq_core.planners.builtin.vocabulary import load_vocabulary
 from chartq_core.planners.interface import Brief, Plan
+from chartq_core.planners.tools import FreeTextExplain, name_of
+
+_LONGEST_QUESTION = 1000
+_NO_ANSWER = ("Rebuff", "ClarifyVariable")
 
 
 class BuiltinPlanner:
     def __init__(self, skills: list[Path]) -> None:
-        self._skills = skills
+        self._vocabulary = load_vocabulary(tuple(skills))
 
     def plan(self, brief: Brief) -> Plan:
-        message = "No model is configured. Set CHARTQ_MODEL to ask questions."
-        return Plan([ToolCall(name="Rebuff", arguments={"message": message})])
+        if brief.exchanges and brief.exchanges[-1].rejected:
+            return Plan([self._corrected(brief.exchanges[-1])])
+        calls = self._answer(brief.question, brief)
+        if earlier := _unanswered(brief):
+            # The user may be completing a question, or saying which field they meant.
+            joined = self._answer(f"{earlier}, {brief.question}", brief)
+            short = len(brief.question.split()) <= 5
+            if joined[0].name not in _NO_ANSWER and (short or calls[0].name in _NO_ANSWER):
+                calls = joined
+        offered = {*(template.name for template in brief.templates), *map(name_of, brief.tools)}
+        if any(call.name not in offered for call in calls):
+            calls = [replies.call(replies.rebuff("That cannot be done here.", "unsupported"))]
+        return Plan(calls)
+
+    def _answer(self, question: str, brief: Brief) -> list[ToolCall]:
+        try:
+            if len(question) > _LONGEST_QUESTION:
+                raise Unclear("That is too long for me. Ask for one chart, in a sentence or two.")
+            return answer(question, brief, lexicon_of(brief.catalog, self._vocabulary))
+        except Unclear as unclear:
+            return [replies.call(replies.rebuff(str(unclear)))]
+
+    def _corrected(self, rejection: Exchange) -> ToolCall:
+        """Give up a mere look, such as stacking. Any other change would answer another question.
+
+        A call that is repeated ends the turn with the rejection's own text, which names the cause.
+        """
+        call = rejection.call
+        if call.name in (*_NO_ANSWER, FreeTextExplain.__name__):
+            return replies.call(replies.rebuff("I could not answer that from this data."))
+        if call.name not in self._vocabulary.templates:
+            return call
+        kept = {
+            name: value
+            for name, value in call.arguments.items()
+            if value not in self._vocabulary.parameter(call.name, name).look
+        }
+        return ToolCall(name=call.name, arguments=kept)
+
+
+def _unanswered(brief: Brief) -> str | None:
+    """The question before this one, if it got a question or a refusal in return."""
+    if len(brief.messages) < 3 or brief.messages[-3].role != "user":
+        return None
+    names = {call.function.name for call in brief.messages[-2].tool_calls or []}
+    return brief.messages[-3].content if names and names <= set(_NO_ANSWER) else None

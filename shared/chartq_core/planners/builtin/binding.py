@@ -1,0 +1,148 @@
+"""Try the question's fields in a template's parameters, and keep the best way to fill them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from chartq_core.charts.parameters import suits
+from chartq_core.charts.template import Template
+from chartq_core.planners.builtin import traits
+from chartq_core.planners.builtin.grounding import Grounding, fields_of
+from chartq_core.planners.builtin.lexicon import Lexicon
+from chartq_core.planners.builtin.slots import Slot, fit, slots_of
+from chartq_core.planners.builtin.uses import Use
+
+_BEAM = 16
+_SKIPPING = {"optional": 0.72, "spare": 1.3}
+"""What leaving a use out is worth: it is drawn only where it fits better than this."""
+
+
+@dataclass(frozen=True)
+class Binding:
+    score: float
+    filled: tuple[tuple[Slot, Use], ...] = ()
+
+    def use_in(self, name: str | None) -> Use | None:
+        return next((use for slot, use in self.filled if slot.name == name), None)
+
+
+def best_binding(
+    template: type[Template], uses: list[Use], grounding: Grounding, lexicon: Lexicon
+) -> Binding | None:
+    slots = slots_of(template, lexicon.vocabulary)
+    beam = [Binding(0)]
+    for use in uses:
+        options = list(_options(template, slots, use, lexicon))
+        longer = [
+            Binding(partial.score + score, (*partial.filled, *pair))
+            for partial in beam
+            for score, pair in options
+            if all(_is_free(slot, partial) for slot, _ in pair)
+        ]
+        beam = sorted(longer, key=lambda binding: -binding.score)[:_BEAM]
+    words = lexicon.vocabulary.templates[template.name]
+    required = [slot.name for slot in slots if slot.parameter.required]
+    finished = (
+        _completed(binding, [*required, *form], slots, grounding, lexicon)
+        for binding in beam
+        for form in words.forms or [[]]
+    )
+    return max(filter(None, finished), key=lambda binding: binding.score, default=None)
+
+
+def _is_free(slot: Slot, partial: Binding) -> bool:
+    return slot.parameter.kind == "fields" or partial.use_in(slot.name) is None
+
+
+def _options(
+    template: type[Template], slots: tuple[Slot, ...], use: Use, lexicon: Lexicon
+) -> Iterator[tuple[float, tuple[tuple[Slot, Use], ...]]]:
+    """Each place that a use could take, with its score. An empty one leaves it out."""
+    vocabulary = lexicon.vocabulary
+    implied = vocabulary.templates[template.name].implies
+    offered = {role for slot in slots for role in slot.roles}
+    for slot in slots:
+        # Where a number or a subject is wanted, a table stands for its key and not its label.
+        shown = use.key if use.key and slot.parameter.binds == "number" else use
+        if (score := fit(slot, shown, vocabulary, implied)) is not None:
+            yield (
+                score + _as_asked(slot, use, offered) - _SKIPPING.get(use.need, 0),
+                ((slot, shown),),
+            )
+    if use.need != "required":
+        yield 0, ()
+    elif use.name is None and use.aggregate == implied:
+        yield 1, ()
+
+
+def _as_asked(slot: Slot, use: Use, offered: set[str]) -> float:
+    """How well a place agrees with the way that the question introduced the field."""
+    if asked := use.roles & offered:
+        return 0.6 if asked & slot.roles else -1
+    score = slot.words.bias + 0.3 * (use.was == slot.name)
+    if use.roles - {"sort", "x", "y"}:
+        score -= 0.3 if slot.parameter.binds != "series" else 0.1
+    if use.marker in ("grouped", "split") and "color" in slot.roles:
+        score += 0.45
+    elif use.marker and "x" in slot.roles:
+        score += 0.03 if use.marker != "each" else 0.02
+    if use.joined and use.is_measure and not slot.summarises and slot.parameter.binds == "number":
+        # "Sales and profit by region" asks for both measures, not for how they relate.
+        score -= 0.15
+    return score
+
+
+def _completed(
+    binding: Binding,
+    needed: list[str],
+    slots: tuple[Slot, ...],
+    grounding: Grounding,
+    lexicon: Lexicon,
+) -> Binding | None:
+    """Fill what the template needs and the question left unsaid, where the data leaves no doubt."""
+    by_name = {slot.name: slot for slot in slots}
+    needed = needed + [
+        slot.words.aggregated_with
+        for slot, use in binding.filled
+        if slot.words.aggregated_with and (use.aggregate or grounding.root.cube)
+    ]
+    binding = replace(
+        binding, score=binding.score + 0.001 * len(needed) + _in_order(binding, slots)
+    )
+    for name in needed:
+        if binding.use_in(name):
+            continue
+        slot = by_name[name]
+        twins = (binding.use_in(other) for other in slot.words.same_as)
+        twin = next((use for use in twins if use and not use.aggregate), None)
+        if not (use := twin or _implied(slot, binding, grounding, lexicon)):
+            return None
+        cost = 0.6 if twin else 0 if slot.words.columns else 0.7
+        binding = Binding(binding.score - cost, (*binding.filled, (slot, use)))
+    return binding
+
+
+def _in_order(binding: Binding, slots: tuple[Slot, ...]) -> float:
+    """Other things equal, fields fill parameters in the order in which both are given."""
+    places = [slots.index(slot) for slot, use in binding.filled if not use.is_measure]
+    numbers = [slots.index(slot) for slot, use in binding.filled if use.is_measure]
+    return 0.012 * (places == sorted(places)) + 0.002 * (numbers == sorted(numbers))
+
+
+def _implied(slot: Slot, binding: Binding, grounding: Grounding, lexicon: Lexicon) -> Use | None:
+    kind, lists = slot.parameter.binds or "any", lexicon.vocabulary.lists
+    taken = {use.name for _, use in binding.filled}
+    free = [name for name in lexicon.of(grounding.root) if name not in taken]
+    found = [n for n in free if slot.is_named_for(n) and suits(kind, traits.column_of(n))]
+    if len(found) > 1:
+        # Of several, a yes or no makes the event, and a key the subject.
+        found = [n for n in found if traits.yes_and_no(n, lists) or traits.is_key(n, lists)]
+    if (
+        not found
+        and kind in ("date", "axis")
+        and (slot.parameter.required or not slot.words.columns)
+    ):
+        times = (n for n in free if traits.is_time(n) and suits(kind, traits.column_of(n)))
+        found = list(times)[:1]
+    if len(found) != 1:
+        return None
+    return Use("", found[0], fields_of(lexicon, grounding.root.name)[found[0]][0])

@@ -1,0 +1,127 @@
+"""Read a fragment such as "now by month" or "make it a pie" as a change to the last chart."""
+
+from dataclasses import replace
+from typing import Any
+
+from chartq_core.charts.template import Template
+from chartq_core.data.fields import resolve
+from chartq_core.errors import Invalid
+from chartq_core.planners.builtin import traits
+from chartq_core.planners.builtin.items import Sentence
+from chartq_core.planners.builtin.lexicon import Lexicon
+from chartq_core.planners.builtin.linking import Link
+from chartq_core.planners.builtin.reading import Reading, Term
+from chartq_core.planners.builtin.slots import Slot, slots_of
+
+_SURE = 1.2
+
+
+def is_fragment(reading: Reading, sentence: Sentence) -> bool:
+    """Whether the question leaves out so much that it must lean on an earlier one."""
+    terms = [term for term in reading.terms if term.need == "required"]
+    following = sentence.has("follow")
+    if not terms:
+        only = sentence.has("only") or following or reading.wishes
+        optional = any(term.need == "optional" and not term.marker for term in reading.terms)
+        return bool(only) or not (reading.tables or optional)
+    measures = [term for term in terms if _is_measure(term)]
+    if measures and len(terms) > len(measures) and not all(term.roles for term in terms):
+        return False
+    if following or all(term.roles for term in terms):
+        return not (reading.named and len(terms) > 1)
+    return all(term.marker for term in terms) and not (
+        reading.tables or measures or _has_topic(reading, sentence)
+    )
+
+
+def continue_from(
+    reading: Reading,
+    sentence: Sentence,
+    template: type[Template],
+    arguments: dict[str, Any],
+    lexicon: Lexicon,
+) -> None:
+    """Add to the reading whatever of the last chart the question does not replace."""
+    slots = slots_of(template, lexicon.vocabulary)
+    try:
+        root = lexicon.catalog.table(str(arguments.get("table") or lexicon.catalog.tables[0].name))
+        old = [(s, t) for s in slots for t in _terms(s, arguments, root.name, lexicon)]
+    except Invalid:
+        return
+    old = [(slot, term) for slot, term in old if not slot.roles & reading.dropped]
+    new = [term for term in reading.terms if term.need == "required"]
+    for term in new:
+        if replaced := _replaced(term, old, sentence.has("follow") == "add"):
+            old.remove(replaced)
+            term.was = replaced[0].name
+            if _is_measure(term) and not term.aggregate and replaced[1].aggregate == "median":
+                term.aggregate = "median"
+    reading.terms = [*(term for _, term in old), *reading.terms]
+    reading.tables.insert(0, [Link(lexicon.tables[root.name], _SURE)])
+    reading.previous = template.name
+    bound = {n for s in slots for n in (s.name, s.aggregate, s.unit, s.grouping)} | {
+        "table",
+        "title",
+    }
+    reading.kept = {k: v for k, v in arguments.items() if k not in bound | reading.dropped}
+    if reading.order and not reading.order.count and reading.order.by is None:
+        reading.order.by = None
+
+
+def _has_topic(reading: Reading, sentence: Sentence) -> bool:
+    """ "Monthly pie chart" aside, a named chart with a group is a whole question."""
+    return bool(reading.named or reading.hinted) and not sentence.items[0].cue("group")
+
+
+def _is_measure(term: Term) -> bool:
+    numeric = bool(term.links) and traits.is_measure(term.links[0].name)
+    return bool(term.aggregate) or (numeric and not term.marker and not term.grouping)
+
+
+def _terms(slot: Slot, arguments: dict[str, Any], root: str, lexicon: Lexicon) -> list[Term]:
+    given = arguments.get(slot.name)
+    terms = []
+    for reference in given if isinstance(given, list) else [given] if given else []:
+        found = resolve(lexicon.catalog, lexicon.catalog.table(root), str(reference))
+        name = lexicon.columns[found.table.name, found.column.name]
+        via = (
+            found.path[0].key.fields[0]
+            if found.path and not found.reference.startswith(f"{found.table.name}.")
+            else None
+        )
+        term = Term(found.label, [Link(name, _SURE, via=via)], was=slot.name)
+        if slot.aggregate:
+            usual = "sum" if slot.summarises and not found.table.cube else None
+            term.aggregate = _text(arguments.get(slot.aggregate)) or usual
+        elif slot.parameter.binds in ("category", "series", "axis"):
+            term.marker = "by"
+        term.unit = _text(arguments.get(slot.unit or ""))
+        term.grouping = arguments.get(slot.grouping or "")
+        terms.append(term)
+    return terms
+
+
+def _text(value: object) -> str | None:
+    return value if isinstance(value, str) else None
+
+
+def _replaced(term: Term, old: list[tuple[Slot, Term]], adding: bool) -> tuple[Slot, Term] | None:
+    """The part of the last chart that a new term takes the place of."""
+    names = {link.name for link in term.links}
+    for slot, earlier in old:
+        if slot.roles & term.roles:
+            return slot, earlier
+    for slot, earlier in old:
+        if earlier.links[0].name in names and (
+            term.unit or term.links[0].name is earlier.links[0].name
+        ):
+            if term.unit:
+                term.links = [replace(earlier.links[0])]
+            return slot, earlier
+    if adding or term.roles - {"sort"} or term.marker == "split":
+        return None
+    if _is_measure(term):
+        numbers = [pair for pair in old if pair[0].parameter.binds == "number"]
+        return numbers[-1] if numbers else None
+    groups = [pair for pair in old if pair[0].parameter.binds != "number"]
+    return groups[0] if groups else None

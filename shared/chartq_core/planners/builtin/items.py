@@ -1,0 +1,261 @@
+"""Cut a question into items: the stretches that best account for its words."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from chartq_core.planners.builtin.lexicon import Held, Lexicon
+from chartq_core.planners.builtin.linking import FULL, Link, Span, name_links, value_links
+from chartq_core.planners.builtin.spelling import respell
+from chartq_core.planners.builtin.tokens import Token, tokenise
+from chartq_core.planners.builtin.vocabulary import Cue, Vocabulary
+
+_LEADS = {"group", "aggregate", "role", "extreme", "bin"}
+_GIVE_WAY = {"row", "unsupported", "sort_key", "rate", "first"}
+"""Cues that are only what a word means when the data has no use for it."""
+_BESIDE_NAMES = {"unit", "sort_key", "row", "month", "quarter"}
+
+
+@dataclass(eq=False)
+class Item:
+    """A stretch of the question, with everything that it may mean."""
+
+    tokens: Sequence[Token]
+    text: str
+    cues: list[Cue] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    values: list[Link] = field(default_factory=list)
+    plain: bool = False
+    """Its words may be passed over."""
+    used: bool = False
+    """A pass has accounted for it."""
+
+    @property
+    def word(self) -> str:
+        return " ".join(token.text for token in self.tokens)
+
+    @property
+    def stop(self) -> bool:
+        return not self.tokens or (self.tokens[0].kind == "stop" and not self.quoted)
+
+    @property
+    def quoted(self) -> bool:
+        return bool(self.tokens and self.tokens[0].quote)
+
+    @property
+    def number(self) -> int | float | None:
+        if len(self.tokens) != 1 or self.tokens[0].kind != "number" or len(self.word) > 40:
+            return None
+        return float(self.word) if "." in self.word else int(self.word)
+
+    @property
+    def columns(self) -> list[Link]:
+        return [link for link in self.links if link.name.column]
+
+    @property
+    def is_table(self) -> bool:
+        """Whether no column fits it better than a table does."""
+        return any(
+            link.name.column is None and link.score > self.links[0].score - 0.1
+            for link in self.links
+        )
+
+    @property
+    def filler(self) -> bool:
+        return self.plain and not (self.links or self.values)
+
+    @property
+    def unknown(self) -> bool:
+        meant = self.plain or self.cues or self.links or self.values or self.stop
+        return not meant and self.tokens[0].kind not in ("number", "date")
+
+    def cue(self, *kinds: str) -> str | None:
+        return next((cue.meaning for cue in self.cues if cue.kind in kinds), None)
+
+
+EDGE = Item((), "", used=True)
+"""What lies before the first item and after the last."""
+
+
+class Sentence:
+    def __init__(self, text: str, items: list[Item], lexicon: Lexicon) -> None:
+        self.text = text
+        self.items = items
+        self.lexicon = lexicon
+        self.lists = lexicon.vocabulary.lists
+        self._places = {item: place for place, item in enumerate(items)}
+
+    def unused(self) -> Iterator[Item]:
+        return (item for item in self.items if not item.used)
+
+    def place(self, item: Item) -> int:
+        return self._places[item]
+
+    def before(self, item: Item, skip: Callable[[Item], object] = lambda _: False) -> Item:
+        earlier = reversed(self.items[: self._places.get(item, 0)])
+        return next((other for other in earlier if other.stop or not skip(other)), EDGE)
+
+    def after(self, item: Item, skip: Callable[[Item], object] = lambda _: False) -> Item:
+        later = self.items[self._places.get(item, len(self.items)) + 1 :]
+        return next((other for other in later if other.stop or not skip(other)), EDGE)
+
+    def between(self, first: Item, last: Item) -> list[Item]:
+        """Both ends included."""
+        return self.items[self._places[first] : self._places[last] + 1]
+
+    def is_article(self, item: Item) -> bool:
+        return item.word in self.lists.articles
+
+    def has(self, kind: str) -> str | None:
+        return next(filter(None, (item.cue(kind) for item in self.items)), None)
+
+    def written(self, *items: Item) -> str:
+        tokens = [token for item in items for token in item.tokens]
+        return self.text[min(t.start for t in tokens) : max(t.end for t in tokens)]
+
+
+def itemise(
+    text: str, lexicon: Lexicon, current: Collection[str], looked_up: Sequence[Held] = ()
+) -> Sentence:
+    """`current` names the templates whose own words count even if the question names none."""
+    vocabulary = lexicon.vocabulary
+    tokens = respell(tokenise(text), lexicon)
+    cues = _cue_spans(tokens, vocabulary, current)
+    links = name_links(tokens, text, lexicon)
+    values = value_links(tokens, text, lexicon, looked_up)
+    _settle_clashes(tokens, cues, links, vocabulary)
+    candidates: dict[Span, Item] = {}
+    singles = ((place, place + 1) for place in range(len(tokens)))
+    for span in {*cues, *links, *values, *singles, *_quotes(tokens)}:
+        own = tokens[span[0] : span[1]]
+        item = Item(own, text[own[0].start : own[-1].end], cues.get(span, []))
+        item.links, item.values = links.get(span, []), values.get(span, [])
+        item.plain = len(own) == 1 and vocabulary.is_plain(own[0].text) and not item.quoted
+        if _respects_quotes(tokens, span):
+            candidates[span] = _narrowed(item, lexicon)
+    return Sentence(text, _best_cover(candidates, len(tokens)), lexicon)
+
+
+def _cue_spans(
+    tokens: list[Token], vocabulary: Vocabulary, current: Collection[str]
+) -> dict[Span, list[Cue]]:
+    found: dict[Span, list[Cue]] = {}
+    for start in range(len(tokens)):
+        words: tuple[str, ...] = ()
+        for end, token in enumerate(tokens[start:], start + 1):
+            words += (token.text,)
+            if token.quote or words not in vocabulary.openings:
+                break
+            found[start, end] = vocabulary.phrases.get(words, [])
+    named = {c.meaning for cues in found.values() for c in cues if c.kind in ("template", "hint")}
+    usual = {name for name, words in vocabulary.templates.items() if words.usual is not None}
+    owners = {None, *named, *usual, *current}
+    kept = {span: [cue for cue in cues if cue.owner in owners] for span, cues in found.items()}
+    return {span: cues for span, cues in kept.items() if cues}
+
+
+def _settle_clashes(
+    tokens: list[Token],
+    cues: dict[Span, list[Cue]],
+    links: dict[Span, list[Link]],
+    vocabulary: Vocabulary,
+) -> None:
+    """Decide by its neighbours whether a word such as "count" or "rank" is a cue or a name."""
+
+    def past_articles(place: int) -> int:
+        while place < len(tokens) and tokens[place].text in vocabulary.lists.articles:
+            place += 1
+        return place
+
+    def led() -> set[int]:
+        leads = (span for span, found in cues.items() if any(c.kind in _LEADS for c in found))
+        return {past_articles(end) for _, end in leads}
+
+    linked = {start for start, _ in links}
+    for span in sorted(span for span, found in links.items() if found[0].score >= FULL):
+        start, end = span
+        for rival in [other for other in cues if other[0] == start and other[1] >= end]:
+            kinds = {cue.kind for cue in cues[rival]}
+            following = tokens[rival[1]].text if rival[1] < len(tokens) else ""
+            if kinds <= _BESIDE_NAMES | _GIVE_WAY:
+                continue
+            if "aggregate" in kinds and rival[1] == end:
+                is_cue = past_articles(end) in linked
+            elif "group" in kinds and len(tokens) == rival[1]:
+                is_cue = False
+            elif rival[1] > end:
+                is_cue = start not in led() or not kinds & {"role", "group", "parameter"}
+            elif start in led():
+                is_cue = False
+            elif "sort" in kinds:
+                later = (found for other, found in cues.items() if other[0] >= end)
+                directed = any(c.kind in ("direction", "alphabet") for f in later for c in f)
+                previous = tokens[start - 1] if start else None
+                opens = not previous or previous.kind == "stop" or previous.text in _VERB_LEADS
+                ordering = following == "by" and (bool(start) or tokens[start].text != "order")
+                is_cue = (opens and directed) or (ordering and (opens or start - 1 in linked))
+            elif kinds & {"template", "hint"}:
+                is_cue = start == 0 and following == "of"
+            else:
+                is_cue = tokens[start].text in vocabulary.lists.grammar
+            if not is_cue:
+                del cues[rival]
+            elif rival == span:
+                del links[span]
+
+
+_VERB_LEADS = {"and", "to", "you", "please", "then"}
+
+
+def _narrowed(item: Item, lexicon: Lexicon) -> Item:
+    """Drop the meanings that a stronger one of another kind rules out."""
+    kinds = {cue.kind for cue in item.cues}
+    named = item.links[0].score if item.links else 0
+    valued = item.values[0].score if item.values else 0
+    if not item.quoted and all(t.text in lexicon.vocabulary.lists.grammar for t in item.tokens):
+        item.links = [link for link in item.links if link.name.written == item.text != "a"]
+    if kinds - _GIVE_WAY - _BESIDE_NAMES:
+        # A value written with its own capital, such as "Total", is still that value.
+        capital = item.text[0].isupper() and item.tokens[0].start > 0 and valued > 1
+        if capital and not kinds & {"template", "role", "aggregate", "group"}:
+            item.cues = []
+        item.links = []
+    elif named >= FULL or valued >= 0.75 or ("unsupported" in kinds and named >= 0.6):
+        item.cues = [cue for cue in item.cues if cue.kind in _BESIDE_NAMES]
+    elif kinds & {"unsupported", "rate", "first"}:
+        item.links = item.links if "rate" in kinds else []
+    if item.links and valued > named + 0.05:
+        item.links = []
+    elif item.links and not item.quoted:
+        item.values = []
+    if item.number is not None and named < FULL:
+        item.links = []
+    return item
+
+
+def _quotes(tokens: list[Token]) -> Iterator[Span]:
+    for quote in {token.quote for token in tokens} - {None}:
+        places = [place for place, token in enumerate(tokens) if token.quote == quote]
+        yield places[0], places[-1] + 1
+
+
+def _respects_quotes(tokens: list[Token], span: Span) -> bool:
+    """Quoted text is one item, or lies wholly inside one."""
+    start, end = span
+    cuts_in = start and tokens[start].quote and tokens[start - 1].quote == tokens[start].quote
+    cuts_out = (
+        end < len(tokens) and tokens[end].quote and tokens[end].quote == tokens[end - 1].quote
+    )
+    return not (cuts_in or cuts_out)
+
+
+def _best_cover(candidates: dict[Span, Item], length: int) -> list[Item]:
+    """A longer item is worth more than its parts, and a surer one more than a doubtful one."""
+    best: dict[int, tuple[float, list[Item]]] = {0: (0, [])}
+    for (start, end), item in sorted(candidates.items()):
+        scores = [link.score for link in (*item.links[:1], *item.values[:1])]
+        strength = max([*scores, 0.8 if item.cues else 0.4 if item.plain else 0])
+        worth = best[start][0] + strength * (end - start) ** 1.5 if start in best else None
+        meant = strength or end == start + 1 or item.quoted
+        if worth is not None and meant and (end not in best or worth > best[end][0]):
+            best[end] = (worth, [*best[start][1], item])
+    return best[length][1]

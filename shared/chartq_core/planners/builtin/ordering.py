@@ -1,0 +1,120 @@
+"""Read how the result is to be ranked, cut short and sorted."""
+
+from chartq_core.planners.builtin.items import EDGE, Item, Sentence
+from chartq_core.planners.builtin.reading import Order, Reading
+from chartq_core.planners.builtin.vocabulary import Cue
+
+_USUAL_TOP = 10
+_SORT = Cue("sorted", "sort")
+
+
+def read_order(sentence: Sentence, reading: Reading) -> None:
+    for item in sentence.unused():
+        if item.cue("top", "extreme", "most", "first"):
+            _read_ranking(sentence, reading, item)
+    for item in sentence.unused():
+        if item.cue("direction", "alphabet", "sort"):
+            _read_sort(sentence, reading, item)
+    if reading.order and reading.order.ranking:
+        for item in sentence.unused():
+            if item.cue("rest"):
+                item.used = reading.order.rest = True
+
+
+def _read_ranking(sentence: Sentence, reading: Reading, item: Item) -> None:
+    number = _count_for(sentence, item)
+    following = sentence.after(number if number is sentence.after(item) else item)
+    if item.cue("first") and number is EDGE:
+        return
+    if item.cue("extreme") and number is EDGE and not _asks_which(sentence, item, reading):
+        item.cues = [Cue("aggregate", item.cue("extreme") or "max")]
+        return
+    order = reading.order = reading.order or Order()
+    order.ranking, number.used, item.used = True, True, True
+    if end := item.cue("top", "extreme", "most"):
+        order.descending, order.by = end == "max", "value"
+    if number is not EDGE or item.cue("top"):
+        order.count = int(number.number or order.count or _USUAL_TOP)
+    if item.cue("most") and (following.is_table or following.cue("row")):
+        item.cues, item.used = [Cue("aggregate", "count")], False
+    elif item.cue("extreme", "most") and following.columns and not following.is_table:
+        following.cues = [*following.cues, Cue("ranked", "sort")]
+
+
+def _count_for(sentence: Sentence, item: Item) -> Item:
+    """The number in "top 5", "5 largest" or "the 5 orders with the highest"."""
+    far = sentence.before(
+        item, lambda o: o.number is None and (o.plain or o.links or o.cue("having"))
+    )
+    for near in (sentence.after(item), sentence.before(item), far):
+        compared = sentence.before(near).cue("compare", "range", "join", "relative")
+        percent = sentence.after(near).word in ("%", "percent")
+        whole = isinstance(near.number, int) and 0 < near.number < 1000
+        if whole and not (near.used or compared or percent):
+            return near
+    return EDGE
+
+
+def _asks_which(sentence: Sentence, item: Item, reading: Reading) -> bool:
+    """ "The country with the highest age" ranks; "the highest age by country" aggregates."""
+    if reading.order or sentence.after(item).cue("aggregate"):
+        return True
+    lead = sentence.before(item, sentence.is_article)
+    holds = lead.cue("having") or lead.word in sentence.lists.auxiliaries
+    earlier = sentence.items[: sentence.place(item)]
+    return any(other.links for other in earlier) and bool(holds or sentence.has("which"))
+
+
+def _read_sort(sentence: Sentence, reading: Reading, anchor: Item) -> None:
+    order = reading.order = reading.order or Order()
+    start = anchor if anchor.cue("sort") else _opening(sentence, anchor)
+    # "Rank countries by area" is the whole question, not an afterthought.
+    whole = not any(item.links for item in sentence.items[: sentence.place(start)])
+    order.ranking = order.ranking or (whole and bool(anchor.cue("sort")))
+    item, keyed = start, False
+    while not item.stop and (item is start or _belongs(sentence, item)):
+        if direction := item.cue("direction", "alphabet"):
+            order.descending = direction == "descending"
+        key = {"x": "label", "y": "value"}.get(item.cue("role") or "") or item.cue("sort_key")
+        key = "label" if item.cue("alphabet") else key
+        if key and not (item.links and key == "value") and not _is_in_name(sentence, item):
+            order.by, item.used = "label" if key == "label" else "value", True
+            keyed = True
+        elif item.links or item.cue("aggregate", "unit"):
+            item.cues = [*item.cues, Cue("ranked", "sort") if whole else _SORT]
+            order.by = order.by if keyed else None
+        elif not (whole and item.cue("group")):
+            item.used = True
+        item = sentence.after(item)
+    if start is anchor and not anchor.cue("sort") and order.by is None:
+        # "With the age in descending order."
+        previous = sentence.before(anchor, lambda other: other.word == "in")
+        if previous.columns and sentence.before(previous, sentence.is_article).cue("having"):
+            previous.cues = [*previous.cues, _SORT]
+
+
+def _opening(sentence: Sentence, direction: Item) -> Item:
+    """The verb of a later clause such as "and list the names in descending order"."""
+    item = direction
+    while not (item := sentence.before(item)).stop:
+        if item.word in sentence.lists.requests:
+            asked = any(other.links for other in sentence.items[: sentence.place(item)])
+            return item if asked else direction
+        if not _belongs(sentence, item):
+            break
+    return direction
+
+
+def _belongs(sentence: Sentence, item: Item) -> bool:
+    if item.cue("template"):
+        return item.word in ("bar", "line")
+    if item.cue("group"):
+        return item.word == "by"
+    if item.cue("join", "having", "only", "negation", "compare") or item.values:
+        return item.word == "to"
+    sorting = item.cue("direction", "alphabet", "sort", "sort_key", "aggregate", "unit", "row")
+    return bool(sorting or item.plain or item.links or item.cue("role") in ("x", "y"))
+
+
+def _is_in_name(sentence: Sentence, item: Item) -> bool:
+    return bool(item.cue("sort_key") and sentence.before(item).cue("aggregate"))

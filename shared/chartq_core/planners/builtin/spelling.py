@@ -1,0 +1,96 @@
+"""Rewrite a question's tokens into the words that the data and the vocabulary use."""
+
+from dataclasses import replace
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from chartq_core.planners.builtin.lexicon import Lexicon
+from chartq_core.planners.builtin.tokens import Token, singular, stem, tokenise
+
+_LONGEST_PARAPHRASE = 3
+
+
+def respell(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
+    """Each new token keeps the place of the text that it stands for."""
+    held = _inside_names(tokens, lexicon)
+    tokens = [t if t in held else _corrected(t, lexicon) for t in tokens]
+    rewritten: list[Token] = []
+    place = 0
+    while place < len(tokens):
+        token = tokens[place]
+        length, text = (1, None) if token in held else _rewrite(tokens, place, lexicon)
+        end = tokens[place + length - 1].end
+        new = [replace(t, start=token.start, end=end) for t in tokenise(text)] if text else [token]
+        rewritten += new
+        place += length
+    return rewritten
+
+
+def is_known(word: str, lexicon: Lexicon) -> bool:
+    root = stem(word)
+    return (
+        root in lexicon.vocabulary.stems
+        or root in lexicon.by_stem
+        or root in lexicon.value_stems
+        or root in lexicon.described
+        or word in lexicon.vocabulary.lists.abbreviations
+    )
+
+
+def _inside_names(tokens: list[Token], lexicon: Lexicon) -> set[Token]:
+    """The tokens that are quoted, or that spell a name or a value just as they stand."""
+    held = {token for token in tokens if token.quote}
+    for start in range(len(tokens)):
+        key = ""
+        for end, token in enumerate(tokens[start : start + 6], start + 1):
+            key += token.text
+            if key in lexicon.values or singular(key) in lexicon.by_key:
+                held.update(tokens[start:end])
+    return held
+
+
+def _rewrite(tokens: list[Token], place: int, lexicon: Lexicon) -> tuple[int, str | None]:
+    vocabulary = lexicon.vocabulary
+    for length in range(min(_LONGEST_PARAPHRASE, len(tokens) - place), 0, -1):
+        words = tuple(token.text for token in tokens[place : place + length])
+        if words in vocabulary.paraphrases and not all(w in lexicon.spellings for w in words):
+            return length, vocabulary.paraphrases[words]
+    # An acronym, written out: "miles per gallon".
+    for length in (4, 3):
+        words = tuple(token.text for token in tokens[place : place + length])
+        initials = "".join(word[0] for word in words if word)
+        ends_are_new = not (vocabulary.is_plain(words[0]) or vocabulary.is_plain(words[-1]))
+        fresh = len(words) == length and ends_are_new and not is_known(words[0], lexicon)
+        if fresh and _is_acronym(initials, lexicon):
+            return length, initials
+    word = tokens[place].text
+    return 1, None if (word,) in vocabulary.phrases else vocabulary.lists.abbreviations.get(word)
+
+
+def _is_acronym(initials: str, lexicon: Lexicon) -> bool:
+    no_word = not set(initials) & set("aeiou")
+    return any(no_word or initials.upper() in n.written for n in lexicon.by_stem.get(initials, []))
+
+
+def _corrected(token: Token, lexicon: Lexicon) -> Token:
+    word = token.text
+    if token.kind != "word" or len(word) < 3 or is_known(word, lexicon):
+        return token
+    for spellings in (lexicon.spellings, lexicon.vocabulary.spellings):
+        for form in dict.fromkeys((word, singular(word))):
+            near = process.extract(form, spellings, scorer=OSA.distance, score_cutoff=2, limit=8)
+            for other, distance, _ in near:
+                if _is_slip(form, other, distance):
+                    return replace(token, text=other)
+    return token
+
+
+def _is_slip(typed: str, meant: str, distance: float) -> bool:
+    """The shorter a word, the likelier that one letter's change makes another real word."""
+    if typed[0] != meant[0]:
+        return False
+    if distance > 1:
+        return min(len(typed), len(meant)) >= 9 and typed[-1] == meant[-1]
+    swapped = sorted(typed) == sorted(meant)
+    return swapped or len(meant) >= 7 or (len(meant) >= 5 and len(typed) != len(meant))

@@ -1,0 +1,63 @@
+"""What every kind of condition looks for around itself: its column, and a negation."""
+
+from collections.abc import Callable
+
+from chartq_core.planners.builtin.items import EDGE, Item, Sentence
+from chartq_core.planners.builtin.lexicon import Name
+from chartq_core.planners.builtin.linking import Link
+from chartq_core.planners.builtin.reading import Condition, Reading, Term, Test
+
+
+def subject_before(sentence: Sentence, item: Item, suits: Callable[[Name], object]) -> Item:
+    """The column in "price is not ...", which a condition that follows is about."""
+
+    def suitable(other: Item) -> bool:
+        return any(suits(link.name) for link in other.columns)
+
+    def glue(other: Item) -> bool:
+        if suitable(other):
+            return False
+        joining = other.cue("negation", "having", "which") or other.cue("compare") == "equal"
+        return bool(joining or other.is_table or (other.plain and not other.cues))
+
+    found = sentence.before(item, lambda other: glue(other) or other.word == "from")
+    # In "by price above 5", the column is a group as well, so it is left for the terms.
+    return found if suitable(found) and not found.used else EDGE
+
+
+def take_subject(sentence: Sentence, reading: Reading, subject: Item) -> None:
+    """A condition's column is not drawn, unless it reads as the topic of the question."""
+    if subject is EDGE:
+        return
+    lead = sentence.before(subject, sentence.is_article)
+    if lead.cue("group", "aggregate", "role", "template", "hint") and not lead.cue("only"):
+        return
+    subject.used = True
+    reading.terms.append(Term(subject.text, subject.columns, need="spare"))
+
+
+def condition(sentence: Sentence, first: Item, last: Item, tests: list[Test]) -> Condition:
+    """Account for the items from `first` to `last`, and for a negation that governs them."""
+    for item in sentence.between(first, last):
+        item.used = True
+    made = Condition(sentence.written(first, last), tests)
+    current, crossed = first, False
+    while not (current := sentence.before(current)).stop:
+        if (kind := current.cue("negation")) and not current.used:
+            current.used = True
+            # "Not in France" denies the value. "No order in France" denies that there is such a row.
+            made.exclude, made.absent = True, crossed or kind == "without"
+            return made
+        if current.cue("group", "aggregate", "join", "template") or current.values:
+            break
+        crossed = crossed or current.is_table or current.word in sentence.lists.auxiliaries
+        if current.cue("compare") == "equal":
+            current.used = True
+    return made
+
+
+def boosted(links: list[Link], subject: Item) -> list[Link]:
+    """Keep the links to the columns that the subject may name, if there is a subject."""
+    scores = {link.name: link.score for link in subject.columns}
+    kept = [link for link in links if link.name in scores]
+    return [Link(link.name, link.score * scores[link.name], link.value) for link in kept] or links

@@ -1,0 +1,107 @@
+"""What a column is good for in a chart."""
+
+from chartq_core.data.catalog import Column, Scalar
+from chartq_core.data.roles import is_year
+from chartq_core.planners.builtin.lexicon import Lexicon, Name
+from chartq_core.planners.builtin.linking import Link
+from chartq_core.planners.builtin.vocabulary import Lists
+
+_FEW_NUMBERS = 10
+
+
+def column_of(name: Name) -> Column:
+    assert name.column
+    return name.column
+
+
+def is_measure(name: Name) -> bool:
+    column = name.column
+    if column and name.table.cube:
+        return column.name in name.table.cube.measures
+    return bool(column and column.role == "measure" and not is_time(name))
+
+
+def is_discrete(name: Name) -> bool:
+    """A number with so few values that each can be a group."""
+    column, rows = column_of(name), name.table.rows
+    few = column.type == "integer" and 0 < (column.distinct or 0) <= _FEW_NUMBERS
+    return few and (rows is None or rows >= 3 * (column.distinct or 0))
+
+
+def is_time(name: Name) -> bool:
+    column = name.column
+    if column is None:
+        return False
+    return column.temporal or is_year(column) or (column.numeric and name.words == ("year",))
+
+
+def is_unique(name: Name) -> bool:
+    distinct = column_of(name).distinct
+    return distinct is not None and distinct == name.table.rows
+
+
+def is_key(name: Name, lists: Lists) -> bool:
+    column = column_of(name)
+    linking = any(column.name in key.fields for key in name.table.foreign_keys)
+    identifies = column.role == "identifier" and bool(set(name.words[-1:]) & lists.keys)
+    return linking or identifies or column.name in name.table.primary_key
+
+
+def yes_and_no(name: Name, lists: Lists) -> tuple[Scalar, Scalar] | None:
+    """The two values of a column that holds a yes or a no."""
+    column = name.column
+    if column and column.type == "boolean":
+        return True, False
+    if column is None or column.distinct != 2 or len(column.values) != 2:
+        return None
+    for yes, no in (column.values, column.values[::-1]):
+        if str(yes).lower() in lists.affirmative and str(no).lower() in lists.negative:
+            return yes, no
+    return None
+
+
+def usual_aggregate(name: Name, lists: Lists) -> str:
+    """Amounts are summed. A sum of ages, prices or ratings means nothing."""
+    words = set(name.words)
+    additive = words & lists.additive or {f"{word}s" for word in words} & lists.additive
+    return "sum" if additive and not words & lists.averaged else "mean"
+
+
+def label_of(table: Name, lexicon: Lexicon) -> Name | None:
+    """The column by which people know a table's rows."""
+    lists = lexicon.vocabulary.lists
+    texts = [name for name in lexicon.of(table.table) if column_of(name).type == "string"]
+
+    def rank(name: Name) -> float | None:
+        own = set(name.stems) <= set(table.stems)
+        if not own and not set(name.words[-1:]) & set(lists.labels):
+            return None
+        plain = own or set(name.stems[:-1]) <= set(table.stems)
+        return (0.5 if own else lists.labels.index(name.words[-1])) + (0 if plain else 1.6)
+
+    ranked = [(place, name) for name in texts if (place := rank(name)) is not None]
+    return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
+
+
+def key_of_table(table: Name, lexicon: Lexicon) -> Name | None:
+    keys = [table.table.primary_key]
+    for other in lexicon.catalog.tables:
+        keys += [key.target_fields for key in other.foreign_keys if key.target == table.table.name]
+    names = lexicon.of(table.table)
+    declared = (name for key in keys for name in names if (name.written,) == key)
+    guessed = (n for n in names if column_of(n).role == "identifier" and is_unique(n))
+    return next(declared, None) or next(guessed, None)
+
+
+def time_links(lexicon: Lexicon, years: bool) -> list[Link]:
+    """What "by month" or "in 2024" may be about. A table's first date is its main one."""
+    links: list[Link] = []
+    for table in lexicon.catalog.tables:
+        times = [n for n in lexicon.of(table) if is_time(n) and (years or column_of(n).temporal)]
+        times.sort(key=lambda name: not column_of(name).temporal)
+        links += [Link(name, 0.6 if place else 0.66) for place, name in enumerate(times)]
+    return links
+
+
+def measure_links(lexicon: Lexicon) -> list[Link]:
+    return [Link(name, 0.4) for name in lexicon.columns.values() if is_measure(name)]

@@ -1,0 +1,202 @@
+"""Read conditions that name values: "in France", "not paid", "with no rating", "who churned"."""
+
+from collections.abc import Sequence
+
+from chartq_core.planners.builtin import traits
+from chartq_core.planners.builtin.items import EDGE, Item, Sentence
+from chartq_core.planners.builtin.lexicon import Held, Name
+from chartq_core.planners.builtin.linking import FULL, Link
+from chartq_core.planners.builtin.reading import Condition, Reading, Term, Test, Unclear
+from chartq_core.planners.builtin.subjects import boosted, condition, subject_before, take_subject
+
+
+def read_values(sentence: Sentence, reading: Reading, looked_up: Sequence[Held]) -> None:
+    for item in sentence.unused():
+        if item.cue("match") or (item.quoted and item.unknown):
+            _read_match(sentence, reading, item, looked_up)
+    for item in sentence.unused():
+        if item.values and not _is_doubtful(sentence, item):
+            _read_list(sentence, reading, item)
+    for item in sentence.unused():
+        if item.cue("missing") or item.cue("negation") == "without":
+            _read_missing(sentence, reading, item)
+    for item in sentence.unused():
+        if item.is_table:
+            _read_presence(sentence, reading, item)
+        elif item.columns:
+            _read_flag(sentence, reading, item)
+
+
+def _is_doubtful(sentence: Sentence, item: Item) -> bool:
+    """A number, a letter or a word of grammar is a value only beside its column, or if typed so."""
+    if item.quoted or _own_subject(sentence, item) is not EDGE:
+        return False
+    typed = item.values[0].score > 1
+    if item.number is not None:
+        return len(item.text) != 4
+    if item.cues:
+        led = sentence.before(item).cue("only", "negation")
+        return not (led or item.cue("month", "quarter"))
+    return (item.plain or len(item.text) == 1) and not typed and item.values[0].score < 1
+
+
+def _own_subject(sentence: Sentence, item: Item) -> Item:
+    holders = {link.name for link in item.values}
+    return subject_before(sentence, item, holders.__contains__)
+
+
+def _read_list(sentence: Sentence, reading: Reading, item: Item) -> None:
+    """One value, or several of one column with commas, "and", "or" or "vs" between them."""
+    subject = _own_subject(sentence, item)
+    listed, holders, compared = [item], {link.name for link in item.values}, False
+    while True:
+        following = sentence.after(listed[-1])
+        joints = []
+        while following.word in (",", "the", "in", "for") or _is_joint(following):
+            joints.append(following)
+            following = sentence.after(following)
+        shared = holders & {link.name for link in following.values}
+        if not shared or following.used:
+            break
+        listed, holders = [*listed, following], shared
+        compared = compared or any(joint.cue("group") for joint in joints)
+    last = sentence.after(listed[-1])
+    if last.used or not holders & {link.name for link in last.columns} or last.is_table:
+        last = listed[-1]
+    links = boosted([link for link in item.values if link.name in holders], subject)
+    links = boosted(links, last) if last not in listed else links
+    tests = [_test(link, listed) for link in {link.name: link for link in links[::-1]}.values()]
+    made = condition(sentence, item, last, tests[::-1])
+    take_subject(sentence, reading, subject)
+    rest = sentence.after(last, lambda other: _is_joint(other) and not other.cue("rest"))
+    group = Term(made.text, [test.link for test in made.tests], marker="by")
+    if rest.cue("rest"):
+        for other in sentence.between(last, rest):
+            other.used = True
+        group.grouping = {"groups": [{"label": str(v), "values": [v]} for v in tests[-1].values]}
+    elif _is_share(sentence, item):
+        group.marker = "split"
+    else:
+        column = traits.column_of(made.tests[0].link.name)
+        if len(made.tests[0].values) != column.distinct or made.exclude or len(listed) == 1:
+            reading.conditions.append(made)
+        lead = sentence.before(item, lambda other: other.filler or other is subject)
+        if len(listed) == 1 or made.exclude or lead.cue("only"):
+            return
+        asked = compared or lead.cue("group") or made not in reading.conditions
+        group.need = "required" if asked else "optional"
+    reading.terms.append(group)
+
+
+def _is_joint(item: Item) -> bool:
+    return item.cue("join") in ("and", "or") or item.cue("group") == "against"
+
+
+def _test(link: Link, listed: list[Item]) -> Test:
+    values = []
+    for item in listed:
+        own = [other for other in item.values if other.name is link.name]
+        values += [other.value for other in own if other.score > own[0].score - 0.01]
+    return Test(link, values=tuple(dict.fromkeys(values)))
+
+
+def _is_share(sentence: Sentence, item: Item) -> bool:
+    """In "percentage of orders that are refunded", a filter would leave nothing to compare with."""
+    templates = sentence.lexicon.vocabulary.templates
+
+    def skip(other: Item) -> bool:
+        return bool(other.plain or other.is_table or other.cue("row") or other.columns)
+
+    lead = sentence.before(item, lambda other: skip(other) and not other.cue("group", "hint"))
+    asks = any(cue.kind == "hint" and templates[cue.meaning].whole for cue in lead.cues)
+    return asks and lead is not item
+
+
+def _read_match(
+    sentence: Sentence, reading: Reading, item: Item, looked_up: Sequence[Held]
+) -> None:
+    kind = item.cue("match")
+    operand = sentence.after(item) if kind else item
+    subject = subject_before(sentence, item, lambda name: traits.column_of(name).type == "string")
+    if subject is EDGE or operand.stop:
+        return
+    wanted = operand.text.lower()
+    matches = {"contains": str.__contains__, "starts": str.startswith, "ends": str.endswith}
+    tests = []
+    for link in subject.columns:
+        column = traits.column_of(link.name)
+        if column.type != "string":
+            continue
+        if kind is None:
+            # A value that the list leaves out may exist. The filter's own check decides.
+            tests.append(Test(link, values=(operand.text,)))
+            continue
+        known = column.values if column.complete else _found(link.name, looked_up)
+        if found := tuple(v for v in known if matches[kind](str(v).lower(), wanted)):
+            tests.append(Test(link, values=found))
+    if tests:
+        reading.conditions.append(condition(sentence, item, operand, tests))
+        take_subject(sentence, reading, subject)
+    elif all(traits.column_of(link.name).complete for link in subject.columns):
+        raise Unclear(f'No value matches "{sentence.written(subject, operand)}".')
+
+
+def _found(name: Name, looked_up: Sequence[Held]) -> tuple[str | int | float, ...]:
+    return tuple(value for holder, value in looked_up if holder is name)
+
+
+def _read_missing(sentence: Sentence, reading: Reading, item: Item) -> None:
+    following = sentence.after(item, lambda other: other.filler or other.cue("missing"))
+    subject = following if following.columns and not following.used else EDGE
+    if item.cue("missing") and (subject is EDGE or sentence.before(item).word in ("is", "not")):
+        subject = subject_before(sentence, item, lambda name: True)
+    if subject is EDGE or subject.is_table or _flag(sentence, subject):
+        return
+    if item.cue("negation") and sentence.after(item).cue("missing"):
+        return
+    tests = [Test(link, values=(None,)) for link in subject.columns]
+    made = condition(sentence, item, item, tests)
+    made.absent, subject.used = False, True
+    reading.conditions.append(made)
+
+
+def _read_presence(sentence: Sentence, reading: Reading, item: Item) -> None:
+    """ "Customers with orders", or "without any"."""
+    lead = sentence.before(item, lambda o: (o.plain and not o.cues) or o.cue("all"))
+    tables = [link for link in item.links if link.name.column is None]
+    if not lead.cue("negation", "having") or lead.used or sentence.after(item).columns:
+        return
+    lead.used = item.used = True
+    tests = [Test(link) for link in tables]
+    absent = bool(lead.cue("negation"))
+    text = sentence.written(lead, item)
+    reading.conditions.append(Condition(text, tests, absent=absent, presence=True))
+
+
+def _flag(sentence: Sentence, item: Item) -> list[Link]:
+    sure = [link for link in item.columns if link.score >= min(FULL, item.links[0].score)]
+    return [link for link in sure if traits.yes_and_no(link.name, sentence.lists)]
+
+
+def _read_flag(sentence: Sentence, reading: Reading, item: Item) -> None:
+    """A column of yes and no that describes the rows, as in "churned customers"."""
+    if not (links := _flag(sentence, item)):
+        return
+    lead = sentence.before(item, lambda other: other.filler and not other.cues)
+    following = sentence.after(item, lambda other: other.word in ("is", "="))
+    answer = following.word in sentence.lists.affirmative | sentence.lists.negative
+    describes = lead.is_table or lead.cue("row", "which", "negation", "only", "having")
+    describes = describes or following.is_table or following.cue("row")
+    if not (answer or describes) or following.cue("rate") or lead.cue("group", "role", "parameter"):
+        return
+    if _is_share(sentence, item):
+        item.used = True
+        reading.terms.append(Term(item.text, links, marker="split"))
+        return
+    made = condition(sentence, item, following if answer else item, [])
+    denied = made.exclude != (following.word in sentence.lists.negative)
+    for link in links:
+        if pair := traits.yes_and_no(link.name, sentence.lists):
+            made.tests.append(Test(link, values=(pair[denied],)))
+    made.exclude = made.absent = False
+    reading.conditions.append(made)

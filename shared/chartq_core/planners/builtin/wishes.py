@@ -1,0 +1,77 @@
+"""Read the words that name a template or set one of its parameters."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from chartq_core.charts.parameters import Parameter
+from chartq_core.charts.template import Template
+from chartq_core.planners.builtin.items import Item, Sentence
+from chartq_core.planners.builtin.reading import Reading, Wish
+from chartq_core.planners.builtin.vocabulary import Cue
+
+Templates = Mapping[str, type[Template]]
+
+
+def read_wishes(sentence: Sentence, reading: Reading, templates: Templates) -> None:
+    for item in sentence.unused():
+        named = [cue.meaning for cue in item.cues if cue.kind == "template"]
+        hinted = {cue.meaning for cue in item.cues if cue.kind == "hint"}
+        meant = list(_parameters(item, templates))
+        lead = sentence.before(item, sentence.is_article)
+        if (meant or item.cue("role")) and not lead.used and lead.cue("remove", "negation"):
+            reading.dropped |= {cue.meaning for cue in item.cues}
+            lead.used = item.used = True
+            continue
+        settings, number = _settings(sentence, item, meant)
+        if number:
+            # "Line at 100" names no line chart.
+            number.used, named = True, []
+        reading.named |= dict.fromkeys(named, item.text)
+        reading.hinted |= hinted
+        if settings:
+            vocabulary = sentence.lexicon.vocabulary
+            look = all(
+                cue.choice in vocabulary.parameter(name, cue.meaning).look for name, cue, _ in meant
+            )
+            reading.wishes.append(Wish(item.text, settings, frozenset({*named, *hinted}), look))
+        roles = {p.name for _, cue, p in meant if p.binds and not cue.choice}
+        item.cues = [*item.cues, *(Cue("role", role) for role in sorted(roles))]
+        item.used = bool(number or ((named or hinted or settings) and not roles))
+
+
+def _parameters(item: Item, templates: Templates) -> Iterator[tuple[str, Cue, Parameter]]:
+    for cue in item.cues:
+        if cue.kind == "parameter":
+            for name in [cue.owner] if cue.owner else templates:
+                parameters = templates[name].parameters() if name in templates else {}
+                if cue.meaning in parameters:
+                    yield name, cue, parameters[cue.meaning]
+
+
+def _settings(
+    sentence: Sentence, item: Item, meant: list[tuple[str, Cue, Parameter]]
+) -> tuple[dict[str, tuple[str, Any]], Item | None]:
+    settings: dict[str, tuple[str, Any]] = {}
+    taken = None
+    for name, cue, parameter in meant:
+        numeric = parameter.kind in ("number", "integer")
+        if numeric and (beside := _number_beside(sentence, item)):
+            taken = beside
+            factor = sentence.lists.multipliers.get(sentence.after(beside).word, 1)
+            settings[name] = (parameter.name, (beside.number or 0) * factor)
+        elif parameter.kind == "boolean":
+            settings[name] = (parameter.name, cue.choice != "false")
+        elif cue.choice is not None:
+            settings[name] = (parameter.name, int(cue.choice) if numeric else cue.choice)
+    if taken and (following := sentence.after(taken)).word in sentence.lists.multipliers:
+        following.used = True
+    return settings, taken
+
+
+def _number_beside(sentence: Sentence, item: Item) -> Item | None:
+    """As in "12 bins", "7 day rolling average" or "a line at 100"."""
+    before = sentence.before(item, lambda other: other.cue("unit"))
+    after = sentence.after(item, lambda other: other.word in ("of", "=", "at", "over"))
+    return next(
+        (near for near in (after, before) if near.number is not None and not near.used), None
+    )

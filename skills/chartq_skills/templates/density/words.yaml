@@ -1,0 +1,1 @@
+names: ["{density,kde,kernel density}{ plot, chart, curve, curves,}"]

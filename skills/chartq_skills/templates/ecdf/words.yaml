@@ -1,0 +1,1 @@
+names: [ecdf, cdf, "{empirical ,}cumulative distribution{ function,}"]

@@ -1,0 +1,2 @@
+names: [kpi, "{single,one,big,headline} {number,figure}", scorecard]
+usual: 0.4

@@ -1,0 +1,10 @@
+names: ["{pie,donut,doughnut}{ chart, charts, graph, plot,chart,}", ring chart]
+hints: ["{share,shares,percent,percentage,percentages,proportion,proportions,fraction,%}", composition, makeup]
+whole: true
+parameters:
+  category: {role: x}
+  value: {role: y}
+  donut:
+    look: ["true"]
+    choices:
+      "true": ["{donut,doughnut}{ chart, charts, graph, plot,chart,}", ring chart]

@@ -1,0 +1,3 @@
+names: ["{raw,individual,underlying} {rows,records,data}", "{as,in} a table", table of, preview]
+hints: [list]
+usual: 0

@@ -1,0 +1,156 @@
+# What helps to match a question's words to the names of tables, columns and values.
+
+# Each word of a group may stand for any other.
+synonyms:
+  - [sex, gender]
+  - [country, nation, nationality, origin]
+  - [country, nation, region]
+  - [origin, originate]
+  - [city, town]
+  - [state, province]
+  - [revenue, sales, turnover, takings]
+  - [revenue, amount]
+  - [sales, amount]
+  - [spend, spending, amount]
+  - [profit, earnings, profitability]
+  - [price, cost]
+  - [salary, wage, pay, income, earnings, compensation]
+  - [quantity, units, volume]
+  - [customer, client, buyer, shopper]
+  - [employee, staff, worker]
+  - [supplier, vendor]
+  - [maker, manufacturer, brand]
+  - [product, item, goods]
+  - [order, purchase]
+  - [shop, store]
+  - [company, firm, business]
+  - [school, college, university]
+  - [teacher, instructor, professor]
+  - [student, pupil]
+  - [doctor, physician]
+  - [author, writer]
+  - [film, movie]
+  - [car, vehicle, automobile]
+  - [game, match]
+  - [job, occupation, profession]
+  - [type, kind, category]
+  - [weight, mass, weigh]
+  - [rating, score, stars]
+  - [name, title]
+  - [person, people]
+  - [child, children]
+  - [mpg, mileage]
+  - [location, place]
+  - [birth, born]
+  - [death, died, dead]
+  - [survival, survived]
+
+# What a word in a name or a question is short for.
+abbreviations:
+  acc: account
+  acct: account
+  addr: address
+  amt: amount
+  avg: average
+  bal: balance
+  cnt: count
+  cust: customer
+  dept: department
+  dest: destination
+  dob: date of birth
+  dt: date
+  emp: employee
+  fname: first name
+  forename: first name
+  hp: horsepower
+  hr: hour
+  hrs: hours
+  lname: last name
+  mgr: manager
+  num: number
+  pct: percent
+  pop: population
+  prod: product
+  qty: quantity
+  rev: revenue
+  surname: last name
+  temp: temperature
+  txn: transaction
+  wt: weight
+  yr: year
+
+# Other ways to write a value.
+values:
+  - [female, f, woman, women, girl]
+  - [male, m, man, men, boy]
+  - [usa, us, united states, united states of america, america, american]
+  - [uk, united kingdom, britain, great britain, british]
+
+# A phrase is read as its paraphrase, unless the data uses its words.
+paraphrases:
+  older than: age above
+  younger than: age below
+  or older: or more
+  and older: or more
+  or younger: or less
+  aged: age
+  oldest: highest age
+  youngest: lowest age
+  how old: age
+  heavier than: weight above
+  lighter than: weight below
+  heaviest: highest weight
+  lightest: lowest weight
+  how heavy: weight
+  taller than: height above
+  tallest: highest height
+  how tall: height
+  cheaper than: price below
+  more expensive than: price above
+  most expensive: highest price
+  least expensive: lowest price
+  cheapest: lowest price
+  how expensive: price
+  best selling: top
+  fuel economy: mpg
+  fuel efficiency: mpg
+  two: "2"
+  three: "3"
+  four: "4"
+  five: "5"
+  six: "6"
+  seven: "7"
+  eight: "8"
+  nine: "9"
+  ten: "10"
+  twelve: "12"
+  fifteen: "15"
+  twenty: "20"
+  zero: "0"
+
+multipliers: {k: 1000, thousand: 1000, million: 1000000, mn: 1000000, billion: 1000000000, bn: 1000000000}
+
+# Parts of a name that a question usually leaves out.
+minor: [id, code, key, of, in, the, is, has, per, to, ref, data, list, info, yn, flag, g, kg, mg, lb, lbs, mm, cm, m, km, mi, ft, ml,
+  l, s, ms, sec, c, f, usd, eur, gbp, percent, thousand, million, billion]
+
+# The last word of a column that names each row, best first, and of one that only tells rows apart.
+labels: [name, title, label, description, details]
+keys: [id, key, code, number, "no", uuid]
+
+# Tables with these names say nothing of what their rows are.
+anonymous: [data, dataset, table, sheet, export, t, df, train, test, file, results, stdin]
+
+# With no aggregate in the question, a column with one of the `additive` words is summed, unless
+# it also has one of the `averaged` words. Any other is averaged.
+additive: [amount, sales, revenue, turnover, profit, cost, spend, spending, spent, expense, expenses, quantity, units, count, number, n,
+  total, sum, volume, budget, population, visits, views, pageviews, clicks, impressions, sessions, orders, users, signups, downloads, cases,
+  deaths, votes, goals, wins, payment, value, emissions, passengers, tickets, conversions, sold, enrollment, attendance, gmv, mrr, arr,
+  precipitation, rainfall, calls, errors, requests, transactions, refund, tax, fee, donation, subtotal]
+averaged: [average, mean, median, rate, ratio, percent, per, price, score, rating, unit, index, share, age]
+
+# The attribute that a bare comparison such as "over 65" is about.
+implied: [age]
+# What a column of yes and no holds for yes, and for no.
+affirmative: ["yes", "y", "true", "t", "1"]
+negative: ["no", "n", "false", "f", "0"]
