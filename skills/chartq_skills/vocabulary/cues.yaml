@@ -6,7 +6,8 @@ cues:
       "num{ of,}", "#{ of,}", "count *", counting, counted, "frequency{ of,}", frequencies, tally,
       headcount, head count]
     sum: ["{total,totals,sum,sums,summed,summing,summation,combined,aggregate}", sum total,
-      "total sum", in total, altogether, "{add,added,adding} up", how much]
+      "total sum", in total, altogether, "{add,added,adding} up"]
+    usual: [how much]
     distinct: ["{total ,}{number,count} of {distinct,unique}", "how many {distinct,unique}",
       "count {distinct,unique}", "{distinct,unique} count{ of,}", countd]
     mean: [average, averages, averaged, averaging, avg, mean, means, on average, typical, typically]
@@ -19,7 +20,7 @@ cues:
     max: [highest, largest, biggest, greatest, longest, best, latest, newest, most recent]
     min: [lowest, smallest, shortest, worst, earliest]
   most:
-    max: [most, "most {common,frequent,popular,often}", commonest, busiest]
+    max: [most, "{has,have,had} more", "most {common,frequent,popular,often}", commonest, busiest]
     min: [fewest, least, "least {common,frequent,popular,often}", rarest, quietest]
   top:
     max: [top, leading]

@@ -4,7 +4,7 @@
 synonyms:
   - [sex, gender]
   - [country, nation, nationality, origin]
-  - [country, nation, region]
+  - [region, zone, territory, origin]
   - [origin, originate]
   - [city, town]
   - [state, province]
@@ -99,6 +99,10 @@ paraphrases:
   how old: age
   heavier than: weight above
   lighter than: weight below
+  heavier: weight
+  lighter: weight
+  cheaper: price
+  taller: height
   heaviest: highest weight
   lightest: lowest weight
   how heavy: weight

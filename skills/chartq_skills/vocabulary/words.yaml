@@ -19,7 +19,8 @@ harmless: [show, display, draw, plot, chart, graph, diagram, figure, picture, vi
   information, info, detail, result, value, amount, quantity, level, type, kind, sort, category, class, attribute, field,
   variable, column, axis, axes, point, dot, mark, pair, series, label, legend, way, thing, stuff, overview, summary, breakdown,
   split, break, stat, statistic, metric, measure, size, bar, slice, scale, format, form, style, version, code, coded, currently,
-  far, group, ago, dollar, euro, pound, usd, eur, unit, old, aged, time, period, date, across]
+  far, group, higher, lower, less, greater, geographic, segregate, divide, categorize, categorise, classify, stack,
+  increase, decrease, rise, grow, improve, perform, performance, ago, dollar, euro, pound, usd, eur, unit, old, aged, time, period, date, across]
 
 # Verbs that start a request, so that a clause such as "list the names in descending order" is one about order.
 requests: [show, display, list, put, present, return, give, draw, plot]

@@ -52,7 +52,7 @@ def answer(question: str, brief: Brief, lexicon: Lexicon) -> list[ToolCall]:
         raise Unclear("I found nothing in that to draw or to filter by.")
 
     # 4. A fragment changes the last chart, or only the filters.
-    if is_fragment(reading, sentence):
+    if is_fragment(reading, sentence, last and last.tool):
         if last and last.tool:
             continue_from(reading, sentence, templates[last.tool], last.arguments, lexicon)
         elif (removed or reading.conditions) and not _asks_for_a_chart(reading):
@@ -71,7 +71,7 @@ def answer(question: str, brief: Brief, lexicon: Lexicon) -> list[ToolCall]:
 
 
 def _asks_for_a_chart(reading: Reading) -> bool:
-    return bool(reading.named or any(term.need == "required" for term in reading.terms))
+    return bool(reading.named or any(term.need in ("required", "likely") for term in reading.terms))
 
 
 def _is_empty(reading: Reading) -> bool:

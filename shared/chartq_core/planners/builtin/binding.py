@@ -12,8 +12,6 @@ from chartq_core.planners.builtin.slots import Slot, fit, slots_of
 from chartq_core.planners.builtin.uses import Use
 
 _BEAM = 16
-_SKIPPING = {"optional": 0.72, "spare": 1.3}
-"""What leaving a use out is worth: it is drawn only where it fits better than this."""
 
 
 @dataclass(frozen=True)
@@ -65,13 +63,20 @@ def _options(
         shown = use.key if use.key and slot.parameter.binds == "number" else use
         if (score := fit(slot, shown, vocabulary, implied)) is not None:
             yield (
-                score + _as_asked(slot, use, offered) - _SKIPPING.get(use.need, 0),
+                score + _as_asked(slot, use, offered) - _worth_left_out(use),
                 ((slot, shown),),
             )
     if use.need != "required":
         yield 0, ()
     elif use.name is None and use.aggregate == implied:
         yield 1, ()
+
+
+def _worth_left_out(use: Use) -> float:
+    """A field that the question may not have meant is drawn only where it fits better than this."""
+    if use.need == "optional":
+        return 0.65 if use.marker or use.is_measure else 1.1
+    return 1.3 if use.need == "spare" else 0
 
 
 def _as_asked(slot: Slot, use: Use, offered: set[str]) -> float:
@@ -85,6 +90,8 @@ def _as_asked(slot: Slot, use: Use, offered: set[str]) -> float:
         score += 0.45
     elif use.marker and "x" in slot.roles:
         score += 0.03 if use.marker != "each" else 0.02
+    elif not use.marker and slot.parameter.binds == "series":
+        score -= 0.1
     if use.joined and use.is_measure and not slot.summarises and slot.parameter.binds == "number":
         # "Sales and profit by region" asks for both measures, not for how they relate.
         score -= 0.15
@@ -116,7 +123,7 @@ def _completed(
         twin = next((use for use in twins if use and not use.aggregate), None)
         if not (use := twin or _implied(slot, binding, grounding, lexicon)):
             return None
-        cost = 0.6 if twin else 0 if slot.words.columns else 0.7
+        cost = 0.6 if twin else 0 if slot.words.columns else 0.35
         binding = Binding(binding.score - cost, (*binding.filled, (slot, use)))
     return binding
 

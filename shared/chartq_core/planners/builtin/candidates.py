@@ -152,6 +152,6 @@ def _differences(one: Grounding, other: Grounding) -> list[Doubt]:
 
 
 def _listed(reading: Reading) -> str:
-    terms = [term.text for term in reading.terms if term.need == "required"]
+    terms = [term.text for term in reading.terms if term.need in ("required", "likely")]
     texts = list(dict.fromkeys(terms + [condition.text for condition in reading.conditions]))
     return ", ".join(f'"{text}"' for text in texts[:8]) or "that"

@@ -14,11 +14,12 @@ from chartq_core.planners.builtin.reading import Reading, Term
 from chartq_core.planners.builtin.slots import Slot, slots_of
 
 _SURE = 1.2
+_MEANT = ("required", "likely")
 
 
-def is_fragment(reading: Reading, sentence: Sentence) -> bool:
+def is_fragment(reading: Reading, sentence: Sentence, last: str | None) -> bool:
     """Whether the question leaves out so much that it must lean on an earlier one."""
-    terms = [term for term in reading.terms if term.need == "required"]
+    terms = [term for term in reading.terms if term.need in _MEANT]
     following = sentence.has("follow")
     if not terms:
         only = sentence.has("only") or following or reading.wishes
@@ -29,9 +30,11 @@ def is_fragment(reading: Reading, sentence: Sentence) -> bool:
         return False
     if following or all(term.roles for term in terms):
         return not (reading.named and len(terms) > 1)
-    return all(term.marker for term in terms) and not (
-        reading.tables or measures or _has_topic(reading, sentence)
-    )
+    # A named chart with a group is a whole question, unless it cannot be drawn from a group alone.
+    words = sentence.lexicon.vocabulary.templates.get(last or "")
+    leans = last in reading.named and bool(words and words.forms)
+    topic = reading.tables or measures or ((reading.named or reading.hinted) and not leans)
+    return all(term.marker or leans for term in terms) and not topic
 
 
 def continue_from(
@@ -49,8 +52,9 @@ def continue_from(
     except Invalid:
         return
     old = [(slot, term) for slot, term in old if not slot.roles & reading.dropped]
-    new = [term for term in reading.terms if term.need == "required"]
+    new = [term for term in reading.terms if term.need in _MEANT]
     for term in new:
+        term.need = "required"
         if replaced := _replaced(term, old, sentence.has("follow") == "add"):
             old.remove(replaced)
             term.was = replaced[0].name
@@ -64,13 +68,6 @@ def continue_from(
         "title",
     }
     reading.kept = {k: v for k, v in arguments.items() if k not in bound | reading.dropped}
-    if reading.order and not reading.order.count and reading.order.by is None:
-        reading.order.by = None
-
-
-def _has_topic(reading: Reading, sentence: Sentence) -> bool:
-    """ "Monthly pie chart" aside, a named chart with a group is a whole question."""
-    return bool(reading.named or reading.hinted) and not sentence.items[0].cue("group")
 
 
 def _is_measure(term: Term) -> bool:
@@ -92,7 +89,10 @@ def _terms(slot: Slot, arguments: dict[str, Any], root: str, lexicon: Lexicon) -
         term = Term(found.label, [Link(name, _SURE, via=via)], was=slot.name)
         if slot.aggregate:
             usual = "sum" if slot.summarises and not found.table.cube else None
-            term.aggregate = _text(arguments.get(slot.aggregate)) or usual
+            aggregate = _text(arguments.get(slot.aggregate)) or usual
+            # The usual one is left unsaid, so that "make it a scatter plot" draws the rows.
+            implied = slot.summarises and aggregate == traits.usual_aggregate(name, lexicon.vocabulary.lists)
+            term.aggregate = None if implied and traits.is_measure(name) and not traits.is_discrete(name) else aggregate
         elif slot.parameter.binds in ("category", "series", "axis"):
             term.marker = "by"
         term.unit = _text(arguments.get(slot.unit or ""))

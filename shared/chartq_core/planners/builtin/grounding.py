@@ -112,7 +112,7 @@ class _Grounder:
             return None
         best = max(choices, key=lambda choice: choice.score)
         rivals = [c for c in choices if c.score > best.score - TIE and not alike(c, best)]
-        if rivals and (term is None or term.need == "required"):
+        if rivals and (term is None or term.need == "required" or _is_only_measure(term, best, self.reading)):
             self.result.doubts.append(Doubt(text, [best, *rivals]))
         weight = 1 if term is None or term.need == "required" else 0.4
         self.result.score += weight * best.score
@@ -138,6 +138,11 @@ class _Grounder:
             score += 0.32 * (name.words[-1] in lists.labels[:1]) * (link.score < 0.62)
             score += 0.04 * (column.role == "category")
         return score
+
+
+def _is_only_measure(term: Term, choice: Choice, reading: Reading) -> bool:
+    aggregated = any(other.aggregate for other in reading.terms)
+    return term.need == "likely" and traits.is_measure(choice.link.name) and not aggregated
 
 
 def _vagueness(term: Term) -> tuple[bool, float]:

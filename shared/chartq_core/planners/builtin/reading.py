@@ -6,8 +6,9 @@ from typing import Any, Literal
 from chartq_core.contracts.filters import IntervalRange, Point
 from chartq_core.planners.builtin.linking import Link
 
-Need = Literal["required", "optional", "spare"]
-"""An optional term is drawn where it fits well, and a spare one only where a chart lacks it."""
+Need = Literal["required", "likely", "optional", "spare"]
+"""A likely term is required unless the question has a surer one of its kind. An optional term is
+drawn where it fits well, and a spare one only where a chart lacks a field."""
 
 
 class Unclear(Exception):

@@ -68,8 +68,10 @@ def slots_of(template: type[Template], vocabulary: Vocabulary) -> tuple[Slot, ..
 def fit(slot: Slot, use: Use, vocabulary: Vocabulary, implied: str | None) -> float | None:
     """None where the field cannot go there at all. `implied` is the template's own aggregate."""
     if use.aggregate and not slot.aggregate:
-        own = use.aggregate == implied and slot.parameter.binds == "number" and use.name
-        return 1 if own else None
+        # An aggregate from the last chart gives way to a template that draws the values themselves.
+        own = use.aggregate == implied or use.was
+        numeric = use.name and traits.is_measure(use.name) and slot.parameter.binds == "number"
+        return 1 - 0.3 * bool(use.was) if own and numeric else None
     if use.name is None:
         return 1 if use.aggregate == "count" else None
     if (use.grouping and not slot.grouping) or (use.unit and not slot.unit):
@@ -104,7 +106,7 @@ def _as_number(slot: Slot, use: Use, name: Name, vocabulary: Vocabulary) -> floa
         return 0.55 if column.type == "boolean" and not use.marker else 0.2
     grouped = use.marker not in (None, "against")
     if not slot.summarises:
-        return 0.5 if traits.is_discrete(name) else 0.92 - 0.05 * grouped
+        return 0.15 if traits.is_discrete(name) else 0.92 - 0.05 * grouped
     if traits.is_discrete(name) and not use.summed:
         return 0.65 - 0.4 * grouped
     summed = use.summed or traits.usual_aggregate(name, vocabulary.lists) == "sum"
@@ -119,7 +121,8 @@ def _as_category(use: Use, name: Name) -> float | None:
         return None
     if traits.is_measure(name):
         few = traits.is_discrete(name)
-        return (0.95 if few else 0.2) + 0.1 * (use.marker not in (None, "against"))
+        base = 0.95 if few else 0.2 if (column.distinct or 0) <= MAX_COLORS else -0.5
+        return base + 0.1 * (use.marker not in (None, "against"))
     # The field with more values makes the better axis, and the worse legend.
     return 1 + min(column.distinct or 0, MAX_CATEGORIES) / 1e5
 

@@ -58,6 +58,10 @@ class _TermReader:
             flag.aggregate, flag.need = "mean", "required"
         elif item.cue("join") == "and":
             self._and(item)
+        elif item.cue("join") == "to" and self._aggregates() == ["count"]:
+            self._close()
+        elif self._asks_which(item):
+            self.lead.marker = "by"
         elif item.cue("bin"):
             self._close()
             self.lead.marker = "by"
@@ -146,6 +150,12 @@ class _TermReader:
                 words = self.sentence.written(self.lead.aggregates[0], item)
                 raise Unclear(f'"{words}" takes two steps of aggregation, and I can do one.')
 
+    def _asks_which(self, item: Item) -> bool:
+        """ "Which region", and "what region has the most", name a group."""
+        order = self.reading.order
+        asks = item.word == "which" or (item.word == "what" and order and order.ranking)
+        return bool(asks and self.sentence.after(item).links and not self.sentence.before(item).links)
+
     def _is_grouping(self) -> bool:
         return bool(self.lead.marker or self.lead.roles)
 
@@ -156,15 +166,17 @@ class _TermReader:
             if via := self._through_key(links, following):
                 following.links = via
                 return
-            adjacent = following is self.sentence.after(item)
             # In "product category" or "type of payment", the surer word is the term.
-            if _is_vague(item) and not _is_vague(following) and (adjacent or item.plain):
-                return
+            adjacent = following is self.sentence.after(item)
+            if _sureness(item) < _sureness(following) and (adjacent != item.plain or _sureness(item) < 2):
+                if adjacent or item.plain:
+                    return
         previous = self.sentence.before(item)
-        if _is_vague(item) and previous in self.made and previous.columns and not previous.is_table:
+        if previous in self.made and not previous.is_table and previous.columns and _sureness(item) < 3:
             return
         led = self._is_grouping() or self.lead.aggregates or self.lead.joined
-        need: Need = "required" if led or not _is_vague(item) else "optional"
+        needs: tuple[Need, ...] = ("optional", "likely", "likely", "required")
+        need = "required" if led else needs[_sureness(item)]
         aggregates = self._aggregates()
         if len(aggregates) > 1 and not self._are_listed():
             # "Average number of points" and "highest total cost" each name one aggregate.
@@ -264,9 +276,9 @@ class _TermReader:
     def _rank_the_table(self) -> None:
         """In "top 5 products by price", the table's rows are what is ranked."""
         groups = (
-            t for t in self.reading.terms if t.links and not t.aggregate and t.need == "required"
+            t for t in self.reading.terms if t.links and not t.aggregate and t.need != "spare"
         )
-        if all(traits.is_measure(term.links[0].name) for term in groups):
+        if all(traits.is_measure(t.links[0].name) and (t.roles or not t.marker) for t in groups):
             tables = ((i, t) for i, t in self.made.items() if t not in self.reading.terms)
             if first := next((term for item, term in tables if item.is_table), None):
                 first.marker = "by"
@@ -276,8 +288,12 @@ class _TermReader:
 _OF = ("of", "of each", "of every", "for each", "for", "each", "all")
 
 
-def _is_vague(item: Item) -> bool:
-    return item.plain or item.links[0].score < FULL
+def _sureness(item: Item) -> int:
+    """From 0, for a word such as "order" where there is an order id, to 3, for a name in full."""
+    best = item.links[0]
+    if best.score < 0.95 and best.name.words[-1] in ("id", "name") and best.name.words[-1] not in item.word:
+        return 0
+    return 1 if best.score < FULL else 2 if item.plain else 3
 
 
 def _is_sequence(link: Link) -> bool:

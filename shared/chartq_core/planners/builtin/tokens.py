@@ -23,7 +23,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _QUOTED = re.compile(r"""(?<!\w)(?:"(.+?)"|“(.+?)”|‘(.+?)’|'(.+?)'|`(.+?)`)(?!\w)""")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _SPELLED = {"n't": "not", "n’t": "not", "-": "to", "–": "to"}
 # A stemmer holds state while it works, so threads cannot share one.

@@ -10,7 +10,7 @@ from chartq_core.planners.builtin.lexicon import Lexicon, Name
 from chartq_core.planners.builtin.linking import FULL, Link
 from chartq_core.planners.builtin.reading import Need, Reading, Term
 
-_NEEDS: tuple[Need, ...] = ("required", "optional", "spare")
+_NEEDS: tuple[Need, ...] = ("required", "likely", "optional", "spare")
 _FINER = {("day", "weekday"), ("month", "month_of_year"), ("hour", "hour_of_day")}
 
 
@@ -47,13 +47,24 @@ def uses_of(reading: Reading, grounding: Grounding, lexicon: Lexicon) -> list[Us
         for term, choice in grounding.terms
         if (use := _use(term, choice, grounding, lexicon, columns))
     ]
-    uses = _with_counts_settled(_merged(uses), reading, lexicon)
+    uses = _with_counts_settled(_with_doubts_settled(_merged(uses)), reading, lexicon)
     uses = _with_loose_aggregates(_merged(uses), reading, grounding, lexicon)
-    if not any(use.is_measure for use in uses if use.need == "required"):
-        # "Countries, sorted by area" says what to draw only in its order.
-        promoted = [u for u in uses if "sort" in u.roles and u.is_measure][-1:]
-        uses = [replace(use, need="required") if use in promoted else use for use in uses]
+    if reading.hinted and not reading.order and any(use.marker for use in uses):
+        # In "the distribution of titles by length", the titles are only the rows.
+        uses = [replace(u, need="spare") if _only_names_rows(u, lexicon) else u for u in uses]
     return uses
+
+
+def _with_doubts_settled(uses: list[Use]) -> list[Use]:
+    """A chart needs a group and a measure. Where it has none, the likeliest mention is it."""
+    for measure in (False, True):
+        kind = [use for use in uses if use.is_measure == measure]
+        # "Countries, sorted by area" says what to draw only in its order.
+        likely = [u for u in kind if u.need == "likely" and u.field and not u.field.column.temporal]
+        likely += [use for use in kind if use.need == "spare" and "sort" in use.roles][-1:]
+        if likely and not any(use.need == "required" for use in kind):
+            uses = [replace(use, need="required") if use is likely[0] else use for use in uses]
+    return [replace(use, need="optional") if use.need == "likely" else use for use in uses]
 
 
 def _use(
@@ -63,12 +74,18 @@ def _use(
     use = Use(term.text, None, None, *said, term.joined, term.was)
     if choice is None:
         return replace(use, marker=None)
+    if term.aggregate == "usual" or (term.need == "spare" and "sort" in term.roles):
+        use = replace(use, marker=None, aggregate=None if term.aggregate == "usual" else term.aggregate)
     name = choice.link.name
     if name.column is None:
         return _of_table(use, choice, grounding, lexicon, columns)
     use = replace(use, name=name, field=choice.field)
-    if term.aggregate == "sum" and not (name.column.numeric or name.column.type == "boolean"):
-        use = replace(use, aggregate="count")
+    if term.aggregate == "sum" and not traits.is_measure(name):
+        # "Total customers" counts, but "total amount" never does, whatever the column holds.
+        amount = traits.usual_aggregate(name, lexicon.vocabulary.lists) == "sum"
+        countable = name.column.type == "string" or traits.is_key(name, lexicon.vocabulary.lists)
+        plural = term.text.endswith("s") and name.column.role != "text"
+        use = replace(use, aggregate="count") if countable and (plural or not amount) else use
     if term.unit and not name.column.temporal:
         return replace(use, unit=None)
     if term.marker and choice.link.score < FULL + 0.06 and not term.aggregate:
@@ -209,12 +226,20 @@ def _stands_for_rows(use: Use, lexicon: Lexicon) -> bool:
     return (column.distinct or 0) > 0.6 * (use.name.table.rows or 0)
 
 
+def _only_names_rows(use: Use, lexicon: Lexicon) -> bool:
+    bare = use.field and use.field.column.role == "identifier" and not (use.marker or use.aggregate)
+    return bool(bare) and use.text.endswith("s") and _stands_for_rows(use, lexicon)
+
+
 def _with_loose_aggregates(
     uses: list[Use], reading: Reading, grounding: Grounding, lexicon: Lexicon
 ) -> list[Use]:
     """Give "on average" to the question's measure, or else to the table's only one."""
     for aggregate in reading.loose:
         numbers = [u for u in uses if u.name and traits.is_measure(u.name) and u.need != "spare"]
+        if aggregate == "usual" and numbers:
+            continue
+        aggregate = "sum" if aggregate == "usual" else aggregate
         numbers.sort(key=lambda use: (bool(use.aggregate and not use.was), bool(use.marker)))
         if numbers and (not numbers[0].aggregate or numbers[0].was):
             changed = replace(numbers[0], aggregate=aggregate, need="required")
