@@ -202,4 +202,6 @@ def test_a_constant_column_has_no_correlation_and_no_line(local):
     package = local.load({"things": SMALL.assign(u=0.1)})
     rows = frame_of(local.draw(package, "correlation", {"columns": ["u", "v"]}))
     assert list(rows.correlation.isna()) == [True, True, True, False]
-    assert "No line" in notes(local.draw(package, "scatter", {"x": "u", "y": "v", "fit": True}))
+    drawn = local.draw(package, "scatter", {"x": "u", "y": "v", "fit": True})
+    assert "No line" in notes(drawn)
+    assert "0.1" in texts(drawn["arguments"]["spec"])

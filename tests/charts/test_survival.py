@@ -46,7 +46,7 @@ def assert_matches(outcome, people):
 
 def assert_log_rank(outcome, people):
     expected = multivariate_logrank_test(people.days, people.arm, people.died).p_value
-    assert float(notes(outcome).split("p = ")[1].split()[0][:-1]) == pytest.approx(expected, 1e-8)
+    assert float(notes(outcome).split("p = ")[1].split()[0][:-1]) == pytest.approx(expected, 1e-9)
 
 
 def notes(outcome):

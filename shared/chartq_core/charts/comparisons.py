@@ -44,6 +44,8 @@ class Bands:
     @property
     def band(self) -> float:
         """A band's size in pixels."""
+        if self.spread.category is None:
+            return 120
         if self.horizontal:
             return max(18 * self.slots + 6, min(60 * self.slots, views.HEIGHT / self.count))
         return max(10 * self.slots + 4, min(90 + 30 * self.slots, views.WIDTH / self.count))

@@ -40,9 +40,9 @@ FROM $moments
 """
 # A kernel narrower than a step could fall between two points. Equal values get a narrow peak.
 _KERNELS = """
-SELECT *, IF(high > low, low, low - reach / 16) AS start_at,
-       IF(high > low, high - low, reach / 8) / steps AS step,
-       POWER(GREATEST(IF(scott > reach * 1e-12, scott, reach / 50),
+SELECT *, low - IF(span > 0, 0, $margin) AS start_at,
+       IF(span > 0, high - low, 2 * $margin) / steps AS step,
+       POWER(GREATEST(IF(scott > reach * 1e-12, scott, reach / 100),
                       (high - low) / steps, reach / $points), 2) + variance AS breadth
 FROM $sized
 """
@@ -87,7 +87,9 @@ def densities(
         budget=budget // 2 if own_range else budget,
         moments=on.stage("moments", moments),
     )
-    kernels = select(_KERNELS, points=_POINTS, sized=on.stage("sized", sized))
+    kernels = select(
+        _KERNELS, points=_POINTS, margin=0 if own_range else 0.5, sized=on.stage("sized", sized)
+    )
     curves = grouped(select(_CURVES, kernels=on.stage("kernels", kernels)), keys)
     on.note(
         "Smoothed with a Gaussian kernel, of Scott's bandwidth but no narrower than can be drawn"

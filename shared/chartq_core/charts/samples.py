@@ -40,11 +40,12 @@ def sample(
     picks: Sequence[Pick],
     groups: Sequence[Dimension | None],
     most: int = MAX_POINTS,
-    noun: str = "rows",
+    grouped: bool = False,
 ) -> exp.Identifier:
     """A stage with the picks and groups of about `most` rows, and at least one of every group.
 
     Every row draws a lot, the same on every run, and the lowest lots win. No pick may be null.
+    `grouped` says that the rows come from an aggregation, and so in no fixed order.
     """
     by = [group for group in groups if group]
     fields = [pick.field for pick in picks]
@@ -54,7 +55,7 @@ def sample(
         return rows.name
     keys = [group.column for group in by]
     columns = [*(pick.column for pick in picks), *keys]
-    if noun == "rows" and _in_stored_order(on, rows, [*picks, *(group.pick for group in by)]):
+    if not grouped and _in_stored_order(on, rows, [*picks, *(group.pick for group in by)]):
         by_place = "SELECT $columns, HASH(ROW_NUMBER() OVER ()) AS lot FROM $rows"
         lots = on.stage("lots", select(by_place, columns=columns, rows=rows.name))
     else:
@@ -73,7 +74,7 @@ def sample(
     if total is None or total <= most:
         on.note(f"Above {most:,} points, a repeatable random sample is drawn{every}.")
     else:
-        share = f"{'about ' if keys else ''}{most:,} of {total:,} {noun}"
+        share = f"{'about ' if keys else ''}{most:,} of {total:,} {'points' if grouped else 'rows'}"
         on.note(f"A repeatable random sample of {share} is drawn{every}.")
     return on.stage("sampled", kept)
 

@@ -22,12 +22,15 @@ from chartq_core.errors import Invalid, listing
 
 SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"
 _PANEL_COLUMNS = 3
+# Rounding this scale's ends as if it were linear would add whole empty decades.
+_SYMLOG = {"type": "symlog", "nice": False}
 
 
 def complete(on: Drawing, template: Template, chart: Chart, view: Json, subtitle: str) -> Json:
     """A view's own `title` is a caption, such as a test's result. It goes under the chart's."""
     view = {"width": WIDTH, "height": HEIGHT} | view
     captions = [text for text in (subtitle, view.pop("title", "")) if text]
+    _label_lone_values(chart, view)
     if isinstance(template, Scaled):
         if template.log:
             _use_log_scale(on, chart, view)
@@ -99,23 +102,35 @@ def _fields(spec: Json) -> Iterator[str]:
                     yield channel["field"]
 
 
+def _on_axis(chart: Chart, view: Json, axis: str) -> tuple[list[Json], list[float]]:
+    """The channels that put a field on an axis, and all the values that are drawn along it."""
+    encodings = [unit.get("encoding", {}) for unit in units(view)]
+    bound = [encoding for encoding in encodings if "field" in encoding.get(axis, {})]
+    names = {each.get(key, {}).get("field") for each in bound for key in (axis, f"{axis}2")}
+    drawn = [output for output in chart.result.outputs if output.name in names]
+    values = [v for output in drawn for v in chart.result.values(output) if v is not None]
+    return [encoding[axis] for encoding in bound], values
+
+
+def _label_lone_values(chart: Chart, view: Json) -> None:
+    """Vega takes an axis's decimals from its span, so it would label a constant 0.1 as 0."""
+    for axis in chart.measured:
+        channels, values = _on_axis(chart, view, axis)
+        for channel in channels if len(set(values)) == 1 else []:
+            if (guide := channel.get("axis", {})) is not None:
+                channel["axis"] = {"format": NUMBER} | guide
+
+
 def _use_log_scale(on: Drawing, chart: Chart, view: Json) -> None:
     for axis, output in chart.measured.items():
-        channels = [
-            (unit["encoding"][axis], unit["encoding"].get(f"{axis}2", {}))
-            for unit in units(view)
-            if "field" in unit.get("encoding", {}).get(axis, {})
-        ]
-        names = {channel.get("field") for pair in channels for channel in pair}
-        drawn = [o for o in chart.result.outputs if o.name in names]
-        values = [v for o in drawn for v in chart.result.values(o) if v is not None]
-        promised = any(channel.get("scale", {}).get("type") == "log" for channel, _ in channels)
+        channels, values = _on_axis(chart, view, axis)
+        promised = any(channel.get("scale", {}).get("type") == "log" for channel in channels)
         positive = promised or (bool(values) and min(values) > 0)
         if not positive:
             on.note(f"{output.title} is on a symmetric log scale, which can show zero and below.")
-        for channel, _ in channels:
+        for channel in channels:
             scale = {key: v for key, v in channel.get("scale", {}).items() if key != "zero"}
-            channel["scale"] = scale | {"type": "log" if positive else "symlog"}
+            channel["scale"] = scale | ({"type": "log"} if positive else _SYMLOG)
             if (guide := channel.get("axis", {})) is not None:
                 guide = {key: v for key, v in guide.items() if key != "tickMinStep"}
                 channel["axis"] = guide | _log_ticks(values, positive)
@@ -136,10 +151,17 @@ def _log_ticks(values: list[float], positive: bool) -> Json:
         for digit in ((1, 2, 5) if decades <= 3 else (1,))
     ]
     if not positive:
+        ticks = ticks[1:] if decades > 6 else ticks
         ticks = [*(-tick for tick in reversed(ticks)), 0, *ticks]
     written = "~e" if last > 12 or first < -6 else NUMBER
     # Vega blanks the labels of a log axis that exceed its tick count.
-    return {"values": ticks, "format": written, "tickCount": 100, "labelOverlap": "greedy"}
+    return {
+        "values": ticks,
+        "format": written,
+        "tickCount": 100,
+        "labelOverlap": "greedy",
+        "labelSeparation": 6,
+    }
 
 
 def _with_reference(chart: Chart, view: Json, value: float) -> Json:

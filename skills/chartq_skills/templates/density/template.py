@@ -17,10 +17,13 @@ class Density(Distributed):
         result = on.result(curves, [value, *spread.labels, height], [*spread.order, value.value])
         if spread.groups:
             on.note("Each curve is scaled to its own group, whatever that group's size.")
+        if spread.value.field.column.distinct == 1:
+            on.note(f"{value.title} has a single value, so the peak's width means nothing.")
 
+        tiny = max(result.values(height), default=1) < 0.001
         encoding: Json = {
             "x": number_axis(value, self.log, scale={"nice": False}, axis={"grid": False}),
-            "y": height.channel(stack=None, axis={"format": "~g"}),
+            "y": height.channel(stack=None, axis={"format": ".2~e"} if tiny else {}),
         }
         count = len(views.labels_of(spread.color, result)) if spread.color else 1
         layers = [

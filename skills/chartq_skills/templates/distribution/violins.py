@@ -65,10 +65,13 @@ def violins(chart: Compared, on: Drawing) -> Chart:
     shape = {"type": "line", "interpolate": "linear-closed", "filled": True, "order": False}
     if spread.category:
         outline["detail"] = spread.category.output.channel(None)
+    if spread.color:
+        outline["color"] = bands.colored()["color"]
+        outline["color"].setdefault("legend", {})["symbolType"] = "circle"
     layers: list[Json] = [
         {
-            "mark": shape | {"opacity": 0.7},
-            "encoding": bands.span(value, value, log=chart.log) | outline | bands.colored(),
+            "mark": shape | {"opacity": 0.8},
+            "encoding": bands.span(value, value, log=chart.log) | outline,
         },
         {
             "mark": {"type": "rule", "style": "ink", "strokeWidth": 2},

@@ -52,10 +52,10 @@ class Histogram(Distributed):
             )
 
         narrow = len(totals) > (40 if spread.facet else 100)
+        # A lone bin would fill the whole plot.
+        scale = {"nice": False, "padding": 0 if len(totals) != 1 else 80 if spread.facet else 230}
         encoding: Json = {
-            "x": number_axis(
-                start, self.log, bin="binned", scale={"nice": False}, axis={"grid": False}
-            ),
+            "x": number_axis(start, self.log, bin="binned", scale=scale, axis={"grid": False}),
             "x2": {"field": end.name},
             "y": count.channel(stack="zero", axis={"tickMinStep": 1}),
         }

@@ -9,8 +9,8 @@ from chartq_core.charts.views import HEIGHT, WIDTH
 
 _MOST = 25
 _LONGEST = 24
-# Vega widens an axis to round numbers, which leaves the points at least this share of it.
-_FILLED = 0.7
+# The share of an axis that its padding leaves to the points.
+_FILLED = 0.85
 
 
 def point_labels(result: Result, x: Output, y: Output, label: Output) -> list[Json]:

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import Field
@@ -9,10 +10,11 @@ from chartq_core.charts.groupings import Grouping
 from chartq_core.charts.measures import Aggregate, is_quantity
 from chartq_core.charts.outputs import Json, Output, figure
 from chartq_core.charts.parameters import CategoryField, NumberField, SeriesField
-from chartq_core.charts.samples import MAX_POINTS, sample
+from chartq_core.charts.samples import sample
 from chartq_core.charts.splits import series
 from chartq_core.charts.spreads import number_axis
 from chartq_core.charts.template import Scaled
+from chartq_core.charts.themes import GREY
 from chartq_core.data.catalog import Catalog, Table
 from chartq_core.errors import Invalid, listing, quoted
 from chartq_core.sql.trees import column
@@ -23,7 +25,7 @@ from .points import Points, of_rows, of_values
 
 
 class Scatter(Scaled):
-    """How numbers x and y relate: a point for each row."""
+    """How x and y relate: a point per row."""
 
     cubes = True
     needs = ("number",)
@@ -34,9 +36,7 @@ class Scatter(Scaled):
     grouping: Grouping | None = None
     size: NumberField | None = None
     facet: SeriesField | None = None
-    per: CategoryField | None = Field(
-        None, description="A point for each value instead; omit x or y to count rows."
-    )
+    per: CategoryField | None = Field(None, description="A point per value; omit x or y to count.")
     aggregate: Aggregate | None = None
     aggregate_y: Aggregate | None = None
     fit: bool = False
@@ -46,8 +46,7 @@ class Scatter(Scaled):
         facet = series(on, "facet", self.facet)
         groups = [group for group in (color, facet) if group]
         points = self._points(on, groups)
-        noun = "points" if self.per else "rows"
-        source = sample(on, points.rows, points.picks, groups, MAX_POINTS, noun)
+        source = sample(on, points.rows, points.picks, groups, grouped=bool(self.per))
         x, y = points.outputs["x"], points.outputs["y"]
         shown = [*points.outputs.values(), *(group.output for group in groups)]
         fitted, caption = [], ""
@@ -61,7 +60,8 @@ class Scatter(Scaled):
         order = [*(pick.column for pick in points.picks), *(group.order for group in groups)]
         result = on.result(source, [*shown, *fitted], order)
 
-        place: Json = {"x": number_axis(x), "y": number_axis(y)}
+        room = {"padding": 24, "nice": False} if self.per else {}
+        place: Json = {"x": number_axis(x, scale=room), "y": number_axis(y, scale=room)}
         hue = {"color": views.color(color, result)} if color else {}
         view = _dots(result, points, place | hue | {"tooltip": views.tooltip(shown)})
         layers = [view]
@@ -72,9 +72,8 @@ class Scatter(Scaled):
             layers.append({"mark": mark, "encoding": along | split_up})
         if self.per and not (facet or self.log or self.size):
             layers += point_labels(result, x, y, points.outputs["per"])
-        title = views.by_title(f"{_capitalised(y.title)} against {x.title}", groups)
         return Chart(
-            title + (f", per {points.outputs['per'].title}" if self.per else ""),
+            views.by_title(self._lead(points), groups),
             result,
             (view if len(layers) == 1 else {"layer": layers}) | {"title": caption},
             f"A scatter plot{_ranges(result, x, y)}. {caption}{'.' if caption else ''}".strip(),
@@ -117,16 +116,21 @@ class Scatter(Scaled):
             )
         return of_rows(on, {role: field for role, field in bound.items() if field}, groups)
 
+    def _lead(self, points: Points) -> str:
+        x, y = points.outputs["x"].title, points.outputs["y"].title
+        per = f" per {points.outputs['per'].title}" if self.per else ""
+        return f"{_recased(y, str.capitalize)} against {_recased(x, str.lower) if per else x}{per}"
+
     def _aggregate(self, role: str) -> Aggregate | None:
         if getattr(self, role) is None:
             return None
         return self.aggregate_y if role == "y" and self.aggregate_y else self.aggregate
 
 
-def _capitalised(title: str) -> str:
-    """A name such as "pH" or "net.eur" is left as it is."""
+def _recased(title: str, case: Callable[[str], str]) -> str:
+    """Change the case of the first word, unless it is a name such as "pH" or "net.eur"."""
     word = title.split(" ")[0]
-    return title[0].upper() + title[1:] if word.isalpha() and word.islower() else title
+    return case(word) + title[len(word) :] if word.isalpha() and word[1:].islower() else title
 
 
 def _dots(result: Result, points: Points, encoding: Json) -> Json:
@@ -136,7 +140,7 @@ def _dots(result: Result, points: Points, encoding: Json) -> Json:
         few = result.rows is not None and len(result.rows) <= 100
         largest = 600 if few else 100 if dense else 160
         scale = {"zero": min(result.values(size), default=-1) >= 0, "range": [8, largest]}
-        encoding["size"] = size.channel("legend", scale=scale)
+        encoding["size"] = size.channel("legend", scale=scale, legend={"symbolFillColor": GREY[0]})
     mark = {"type": "circle", "size": 18 if dense else 55, "opacity": 0.45 if dense else 0.65}
     return {"mark": mark, "encoding": encoding}
 

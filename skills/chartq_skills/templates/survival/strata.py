@@ -32,9 +32,15 @@ def strata(on: Drawing, reference: str | None, grouping: Grouping | None) -> Dim
             f"{quoted(reference)} is a quantity, so it must be cut into strata. "
             'Add a grouping with ascending cuts, in the form {"cuts": [18, 65]}.',
         )
+    if field.column.temporal:
+        if (field.column.distinct or 0) > MAX_STRATA:
+            raise Invalid(
+                "too_many_categories",
+                f"{quoted(reference)} holds more than {MAX_STRATA} dates. Choose a category or a "
+                "number as the stratifier, or filter on the date.",
+            )
+        return _one_each(by_value(on, _ROLE, field))
     try:
-        if field.column.temporal:
-            return _one_each(by_value(on, _ROLE, field))
         return _one_each(split(on, _ROLE, reference, most=MAX_STRATA))
     except TooManyCategories:
         raise too_many(reference) from None
