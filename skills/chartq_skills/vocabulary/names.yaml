@@ -135,7 +135,7 @@ paraphrases:
 multipliers: {k: 1000, thousand: 1000, million: 1000000, mn: 1000000, billion: 1000000000, bn: 1000000000}
 
 # Parts of a name that a question usually leaves out.
-minor: [id, code, key, of, in, the, is, has, per, to, ref, data, list, info, yn, flag, g, kg, mg, lb, lbs, mm, cm, m, km, mi, ft, ml,
+minor: [id, name, code, key, of, in, the, is, has, per, to, ref, data, list, info, yn, flag, g, kg, mg, lb, lbs, mm, cm, m, km, mi, ft, ml,
   l, s, ms, sec, c, f, usd, eur, gbp, percent, thousand, million, billion]
 
 # The last word of a column that names each row, best first, and of one that only tells rows apart.

@@ -15,6 +15,9 @@ from chartq_core.planners.builtin.uses import Use, uses_of
 from chartq_core.planners.builtin.wishes import Templates
 
 
+_ONES = 0.45
+
+
 @dataclass(frozen=True)
 class Candidate:
     score: float
@@ -31,16 +34,21 @@ def best_candidate(reading: Reading, templates: Templates, lexicon: Lexicon) -> 
     if not grounded:
         raise Unclear(f"No keys link the tables that hold {_listed(reading)}.")
     misfits: list[str] = []
-    found = [c for g in grounded for c in _candidates(reading, g, eligible, lexicon, misfits)]
+    found: list[Candidate] = []
+    for grounding in sorted(grounded, key=lambda each: -each.score):
+        if found and grounding.score < found[0].grounding.score - _ONES:
+            break
+        own = _candidates(reading, grounding, eligible, lexicon, misfits)
+        found += sorted(own, key=lambda candidate: -candidate.score)[:1]
     if not found:
         chart = f'a "{next(iter(reading.named.values()))}"' if reading.named else "a chart"
         if not reading.terms:
             raise Unclear(f"Say which columns {chart} should show.")
         extra = f" with {misfits[0]}" if misfits else ""
         raise Unclear(f"I could not make {chart} of {_listed(reading)}{extra}.")
-    best = max(found, key=lambda candidate: candidate.score)
+    best = max(found, key=_standing)
     for rival in found:
-        if rival.score > best.score - TIE and rival.grounding is not best.grounding:
+        if rival is not best and _standing(rival) > _standing(best) - TIE:
             best.grounding.doubts += _differences(best.grounding, rival.grounding)
     return best
 
@@ -95,7 +103,7 @@ def _candidates(
         except Misfit as misfit:
             misfits.append(str(misfit))
             continue
-        score = own.score + start + binding.score + extra + _sense(template, binding, uses, lexicon)
+        score = start + binding.score + extra + _sense(template, binding, lexicon)
         yield Candidate(score, template.name, arguments | values, own, binding)
 
 
@@ -124,21 +132,26 @@ def _with_listed_values(
     return grounding, {}
 
 
-def _sense(template: type[Template], binding: Binding, uses: list[Use], lexicon: Lexicon) -> float:
-    """Marks down charts that are valid but say nothing."""
-    slots = slots_of(template, lexicon.vocabulary)
-    measured = any(slot.aggregate for slot, _ in binding.filled)
-    if not any(slot.summarises for slot in slots):
+def _sense(template: type[Template], binding: Binding, lexicon: Lexicon) -> float:
+    """Marks down a count of rows that nobody asked for."""
+    if not any(slot.summarises for slot in slots_of(template, lexicon.vocabulary)):
         return 0
     if not binding.filled:
         return -1
-    counts_rows = not any(slot.aggregate and use.name for slot, use in binding.filled)
-    # Counting rows by a column that differs in every row gives a chart of ones.
-    ones = any(
-        u.name and u.field and not u.field.path and traits.is_unique(u.name)
-        for _, u in binding.filled
-    )
-    return -0.45 * (counts_rows and ones) - 0.1 * (not measured)
+    return -_ONES * _counts_ones(binding) - 0.1 * (not any(s.aggregate for s, _ in binding.filled))
+
+
+def _standing(candidate: Candidate) -> float:
+    """Which table a chart starts from is a matter of the question's words, not of its looks."""
+    return candidate.grounding.score - _ONES * _counts_ones(candidate.binding)
+
+
+def _counts_ones(binding: Binding) -> bool:
+    """Counting rows by a column that differs in every row gives a chart of ones."""
+    uses = [(slot, use.name, use.field) for slot, use in binding.filled if use.name and use.field]
+    if any(slot.parameter.binds in ("number", "any") for slot, _, _ in uses):
+        return False
+    return any(not field.path and traits.is_unique(name) for _, name, field in uses)
 
 
 def _differences(one: Grounding, other: Grounding) -> list[Doubt]:

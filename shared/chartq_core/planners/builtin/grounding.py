@@ -95,6 +95,10 @@ class _Grounder:
             if not (choice := self._choose(condition.text, list(tests), None)):
                 return None
             result.conditions.append((condition, tests[choice.link], choice))
+        hosts = [c.field.table for t, c in result.terms if c and t.need != "spare"]
+        hosts += [k.name.table for m in self.reading.tables for k in m if k.score >= m[0].score]
+        result.score -= 0.6 * (bool(hosts) and not any(table is result.root for table in hosts))
+        result.score -= sum(c.absent and not choice.field.path for c, _, choice in result.conditions)
         for place, mention in enumerate(self.reading.tables):
             own = max((k.score for k in mention if k.name.table is result.root), default=0)
             related = any(link.name in self.fields for link in mention)
@@ -132,11 +136,14 @@ class _Grounder:
         if term.aggregate in ("sum", "mean", "median", "min", "max"):
             numeric = column.numeric or column.type == "boolean"
             score += 0.1 * traits.is_measure(name) - 0.3 * (not numeric) - 0.15 * bool(each.path)
-        elif link.score < FULL + 0.06 and term.marker:
+        elif term.aggregate:
+            score += 0.04 * (name.words[-1] == "id")
+        elif traits.is_measure(name) and not term.marker:
+            score -= 0.15 * bool(each.path)
+        elif link.score < FULL + 0.06:
             # Of "customer id" and "customer name", a chart by customer wants the name.
             lists = self.lexicon.vocabulary.lists
-            score += 0.32 * (name.words[-1] in lists.labels[:1]) * (link.score < 0.62)
-            score += 0.04 * (column.role == "category")
+            score += 0.04 * (name.words[-1] in lists.labels[:1]) + 0.02 * (column.role == "category")
         return score
 
 

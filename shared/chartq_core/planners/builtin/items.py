@@ -54,9 +54,15 @@ class Item:
     @property
     def is_table(self) -> bool:
         """Whether no column fits it better than a table does."""
-        return any(
-            link.name.column is None and link.score > self.links[0].score - 0.1
-            for link in self.links
+        close = [link.name for link in self.links if link.score > self.links[0].score - 0.1]
+        table = next((name for name in close if name.column is None), None)
+        # A column that has its table's name, and whose values repeat, is a kind and not a row.
+        return table is not None and not any(
+            name.table is table.table
+            and name.stems == table.stems
+            and name.column
+            and (name.column.distinct or 0) < 0.6 * (name.table.rows or 0)
+            for name in close
         )
 
     @property
@@ -145,7 +151,10 @@ def _cue_spans(
             words += (token.text,)
             if token.quote or words not in vocabulary.openings:
                 break
-            found[start, end] = vocabulary.phrases.get(words, [])
+            # In "above 50 or below 46", the words "or below" do not end the first range.
+            bound = end < len(tokens) and tokens[end].kind in ("number", "date")
+            meant = vocabulary.phrases.get(words, [])
+            found[start, end] = [cue for cue in meant if not (bound and cue.kind == "open_ended")]
     named = {c.meaning for cues in found.values() for c in cues if c.kind in ("template", "hint")}
     usual = {name for name, words in vocabulary.templates.items() if words.usual is not None}
     owners = {None, *named, *usual, *current}

@@ -75,8 +75,12 @@ class Lexicon:
         words = tuple(singular(word) for phrase in spelled for word in phrase.split())
         stems = tuple(map(stem, words))
         major = {stem(word) for word in words if word not in lists.minor}
+        if words[-1:] == ("name",) and words[-2:-1] in (("first",), ("last",), ("full",)):
+            major.add("name")
         own = set(self.tables[table.name].stems) if column else set()
-        return Name(table, column, words, stems, frozenset(major - own or major or stems))
+        # In the table of products, "product name" is the name.
+        rest = major - own or (set(stems) - own if words[-1:] == ("name",) else major)
+        return Name(table, column, words, stems, frozenset(rest or stems))
 
     def _split(self, word: str) -> str:
         """Part two known words that were written as one, such as "unitprice"."""

@@ -14,7 +14,7 @@ Span = tuple[int, int]
 FULL = 0.85
 """A link that scores this much gives all of a name that matters."""
 _LONGEST_NAME = 12
-_JOINERS = {"of", "the", "each", "in", "for"}
+_JOINERS = {"of", "the"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def value_links(
             for form, score in forms.items()
             for name, value in (*lexicon.values.get(form, ()), *extra.get(form, ()))
             # "US" is a value, and "us" is not; nor is the first word of "In total".
-            if not plain or tokens[start].quote or (written == value and start and form == key)
+            if not plain or tokens[start].quote or (written == value != key and start and form == key)
         ]
         if not links and end == start + 1 and not vocabulary.is_plain(key):
             links = _part_of_value(tokens[start], lexicon)
@@ -112,7 +112,7 @@ def _by_words(tokens: list[Token], lexicon: Lexicon) -> Iterator[tuple[Span, Nam
             for end, score in _runs(tokens, senses, start, name):
                 yield (start, end), name, score
                 first = start
-                while name.column and first and senses[first - 1].keys() & set(owner.stems):
+                while name.column and score >= 0.6 and first and senses[first - 1].keys() & set(owner.stems):
                     first -= 1
                     if owner.major & senses[first].keys():
                         yield (first, end), name, min(1, score + 0.1)
@@ -132,7 +132,7 @@ def _runs(
         token = tokens[place]
         word = next((w for w in senses[place] if w in name.stems and w not in matched), None)
         if word is None:
-            if token.text in _JOINERS:
+            if token.text in _JOINERS or token.text in name.words[1:-1]:
                 continue
             return
         inflected = word == token.stem and singular(token.text) not in name.words
@@ -142,7 +142,7 @@ def _runs(
         elif name.major & matched.keys():
             head = next(w for w in reversed(name.stems) if w in name.major)
             coverage = (0.65 if head in matched else 0.6) + 0.05 * (len(matched) > 1)
-        elif name.words[-1] == token.text == "id":
+        elif name.words[-1] == singular(token.text) and name.words[-1] in ("id", "name"):
             coverage = 0.6
         else:
             continue
@@ -161,4 +161,7 @@ def _senses(token: Token, lexicon: Lexicon) -> dict[str, float]:
             longer = word.startswith(short) and len(word) > len(short) + 2
             if longer or (unknown and short.startswith(word)):
                 senses.setdefault(root, 0.75)
+        # The stemmer keeps "injured" apart from "injury".
+        for ending in ("i", "e") if unknown and len(token.stem) > 4 else ():
+            senses.setdefault(token.stem + ending, 0.7)
     return {root: score for root, score in senses.items() if root in lexicon.by_stem}

@@ -60,7 +60,7 @@ def read_ranges(sentence: Sentence, reading: Reading, today: dt.date) -> None:
         if not tests:
             continue
         made = condition(sentence, comparison.first, comparison.last, tests)
-        take_subject(sentence, reading, subject)
+        take_subject(sentence, reading, subject, single=bool(tests[0].values))
         if earlier and inherited and subject is EDGE:
             _combine(reading, earlier[1], made, joint)
         elif joint.cue("group") == "against" or sentence.after(comparison.last).cue("rest"):
@@ -98,9 +98,7 @@ def _comparison(sentence: Sentence, item: Item, today: dt.date) -> _Comparison |
         return _Comparison(kind, lead, operand.last, operand)
     tail = sentence.after(operand.last, lambda o: o.cue("unit") or (o.filler and not o.cues))
     if kind := tail.cue("open_ended"):
-        # In "above 50 or below 46", the words belong to the next comparison.
-        if sentence.after(tail).number is None:
-            return _Comparison(kind, lead if lead.cue("range") else item, tail, operand)
+        return _Comparison(kind, lead if lead.cue("range") else item, tail, operand)
     return _Comparison("equal", item, operand.last, operand)
 
 

@@ -136,6 +136,8 @@ def _as_series(use: Use, name: Name) -> float | None:
         return None
     if traits.is_measure(name) and not traits.is_discrete(name):
         return 0.1 if use.marker or use.roles else None
+    if traits.is_unique(name) and use.field and not use.field.path:
+        return 0.05
     return (0.7 if count <= _CLEAR_COLORS else 0.55) - 0.3 * column.temporal
 
 

@@ -25,14 +25,17 @@ def subject_before(sentence: Sentence, item: Item, suits: Callable[[Name], objec
     return found if suitable(found) and not found.used else EDGE
 
 
-def take_subject(sentence: Sentence, reading: Reading, subject: Item) -> None:
+def take_subject(sentence: Sentence, reading: Reading, subject: Item, single: bool = False) -> None:
     """A condition's column is not drawn, unless it reads as the topic of the question."""
     if subject is EDGE:
         return
     lead = sentence.before(subject, sentence.is_article)
-    if lead.cue("group", "aggregate", "role", "template", "hint") and not lead.cue("only"):
+    if lead.cue("group", "aggregate", "role", "template", "hint") and not single:
         return
     subject.used = True
+    # "Age is older than" says it twice.
+    again = sentence.before(subject, lambda other: other.filler and not other.cues)
+    again.used = again.used or (bool(again.columns) and again.word == subject.word)
     reading.terms.append(Term(subject.text, subject.columns, need="spare"))
 
 
@@ -47,6 +50,8 @@ def condition(sentence: Sentence, first: Item, last: Item, tests: list[Test]) ->
             current.used = True
             # "Not in France" denies the value. "No order in France" denies that there is such a row.
             made.exclude, made.absent = True, crossed or kind == "without"
+            for item in sentence.between(current, first):
+                item.used = item.used or item.is_table
             return made
         if current.cue("group", "aggregate", "join", "template") or current.values:
             break

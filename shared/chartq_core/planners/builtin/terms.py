@@ -104,9 +104,7 @@ class _TermReader:
         if unit and not own:
             own = [Link(name, 0.9) for name in lexicon.by_key.get(unit, []) if name.column]
         links = [*own, *traits.time_links(lexicon, years=unit in (None, "year"))]
-        if not links and not unit:
-            links = [Link(n, 0.6) for n in lexicon.columns.values() if _is_sequence(Link(n, 0))]
-        if not links:
+        if not (links := links or traits.time_like_links(lexicon, unit)):
             raise Unclear(f'"{item.text}" needs a column of dates, and this data has none.')
         if item.cue("every") or item.cue("time"):
             # "Average monthly sales": the aggregate and the role are still to be used.
@@ -134,16 +132,18 @@ class _TermReader:
     def _table(self, item: Item) -> None:
         following = self.sentence.after(item)
         tables = [link for link in item.links if link.name.column is None]
+        # A column such as "customer id" stands in where no key leads to the table itself.
+        links = [*tables, *(replace(link, score=link.score - 0.8) for link in item.columns)]
         qualifies = following.columns and not following.used and not following.is_table
         counted = self.lead.aggregates and self._aggregates()[-1] in _COUNTS
         if (qualifies and not counted) or not (self.lead.aggregates or self._is_grouping()):
             self.reading.tables.append(tables)
-            self.made[item] = Term(item.text, item.links)
+            self.made[item] = Term(item.text, links)
         elif not self.lead.aggregates:
-            self._add(item, item.links)
+            self._add(item, links)
         elif set(self._aggregates()) <= {"sum", *_COUNTS}:
             self.lead.aggregates = []
-            self._add(item, item.links).aggregate = "count"
+            self._add(item, links).aggregate = "count"
         else:
             self.reading.tables.append(tables)
             if len(self.lead.aggregates) > 1:
@@ -174,7 +174,9 @@ class _TermReader:
         previous = self.sentence.before(item)
         if previous in self.made and not previous.is_table and previous.columns and _sureness(item) < 3:
             return
-        led = self._is_grouping() or self.lead.aggregates or self.lead.joined
+        partner = self.sentence.after(item)
+        listed = partner.cue("join") == "and" and self.sentence.after(partner).columns
+        led = self._is_grouping() or self.lead.aggregates or self.lead.joined or listed
         needs: tuple[Need, ...] = ("optional", "likely", "likely", "required")
         need = "required" if led else needs[_sureness(item)]
         aggregates = self._aggregates()
@@ -293,11 +295,9 @@ def _sureness(item: Item) -> int:
     best = item.links[0]
     if best.score < 0.95 and best.name.words[-1] in ("id", "name") and best.name.words[-1] not in item.word:
         return 0
-    return 1 if best.score < FULL else 2 if item.plain else 3
+    return 1 if best.score < FULL and len(item.tokens) == 1 else 2 if item.plain else 3
 
 
-def _is_sequence(link: Link) -> bool:
-    return traits.column_of(link.name).role == "ordered"
 
 
 def _takes(term: Term, aggregate: str) -> bool:

@@ -18,7 +18,9 @@ def is_measure(name: Name) -> bool:
     column = name.column
     if column and name.table.cube:
         return column.name in name.table.cube.measures
-    return bool(column and column.role == "measure" and not is_time(name))
+    if column is None or column.role != "measure" or is_time(name):
+        return False
+    return not any(column.name in key.fields for key in name.table.foreign_keys)
 
 
 def is_discrete(name: Name) -> bool:
@@ -77,7 +79,7 @@ def label_of(table: Name, lexicon: Lexicon) -> Name | None:
         if not own and not set(name.words[-1:]) & set(lists.labels):
             return None
         plain = own or set(name.stems[:-1]) <= set(table.stems)
-        return (0.5 if own else lists.labels.index(name.words[-1])) + (0 if plain else 1.6)
+        return (0.5 + 0.1 * (name.stems != table.stems) if own else lists.labels.index(name.words[-1])) + (0 if plain else 1.6)
 
     ranked = [(place, name) for name in texts if (place := rank(name)) is not None]
     return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
@@ -101,6 +103,20 @@ def time_links(lexicon: Lexicon, years: bool) -> list[Link]:
         times.sort(key=lambda name: not column_of(name).temporal)
         links += [Link(name, 0.6 if place else 0.66) for place, name in enumerate(times)]
     return links
+
+
+def time_like_links(lexicon: Lexicon, unit: str | None) -> list[Link]:
+    """Where no column is known to hold dates, those that may all the same."""
+
+    def suits(name: Name) -> bool:
+        column = column_of(name)
+        low, high = column.minimum, column.maximum
+        years = isinstance(low, int) and isinstance(high, int) and 1500 <= low <= high <= 2100
+        if unit in ("year", None) and years:
+            return True
+        return (unit in ("day", None) and "date" in name.words) or (not unit and column.role == "ordered")
+
+    return [Link(name, 0.5) for name in lexicon.columns.values() if suits(name)]
 
 
 def measure_links(lexicon: Lexicon) -> list[Link]:

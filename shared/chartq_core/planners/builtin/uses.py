@@ -128,8 +128,9 @@ def _of_table(
         label = on(next((name for name in texts if traits.is_unique(name)), None))
     made = replace(label, key=key) if label else key
     # Every row is one of the root's, so "the price of each product" may need no such group.
+    asked = use.marker in ("grouped", "split") or use.roles - {"sort"}
     others = any(not traits.is_measure(name) for name in named)
-    return made and (replace(made, need="optional") if not path or others else made)
+    return made and (replace(made, need="optional") if (not path or others) and not asked else made)
 
 
 def _identifies(name: Name, table: Name, lexicon: Lexicon) -> bool:
@@ -182,6 +183,7 @@ def _same(one: Use, other: Use) -> bool:
 def _with_counts_settled(uses: list[Use], reading: Reading, lexicon: Lexicon) -> list[Use]:
     """Decide what "the number of X" counts, where X is a column."""
     settled: list[Use] = []
+    idle: list[Use] = []
     for use in uses:
         name = use.name
         if name is None or use.aggregate not in ("count", "distinct") or use.was:
@@ -204,11 +206,12 @@ def _with_counts_settled(uses: list[Use], reading: Reading, lexicon: Lexicon) ->
             settled.append(replace(use, aggregate=None))
         elif not any(u.need == "required" for u in others) and _wants_groups(reading, uses):
             settled += [replace(use, aggregate=None, marker="by", roles=frozenset()), rows]
+            idle += others
         elif use.aggregate == "count" and _stands_for_rows(use, lexicon):
             settled.append(rows if not traits.column_of(name).missing else use)
         else:
             settled.append(replace(use, aggregate="distinct"))
-    return settled
+    return [use for use in settled if use not in idle]
 
 
 def _wants_groups(reading: Reading, uses: list[Use]) -> bool:

@@ -67,7 +67,7 @@ def _read_list(sentence: Sentence, reading: Reading, item: Item) -> None:
     links = boosted(links, last) if last not in listed else links
     tests = [_test(link, listed) for link in {link.name: link for link in links[::-1]}.values()]
     made = condition(sentence, item, last, tests[::-1])
-    take_subject(sentence, reading, subject)
+    take_subject(sentence, reading, subject, single=len(listed) == 1)
     rest = sentence.after(last, lambda other: _is_joint(other) and not other.cue("rest"))
     group = Term(made.text, [test.link for test in made.tests], marker="by")
     if rest.cue("rest"):
@@ -105,7 +105,9 @@ def _is_share(sentence: Sentence, item: Item) -> bool:
     templates = sentence.lexicon.vocabulary.templates
 
     def skip(other: Item) -> bool:
-        return bool(other.plain or other.is_table or other.cue("row") or other.columns)
+        place = other.word in ("in", "for", "from", "at") and sentence.has("group")
+        measure = other.columns and traits.is_measure(other.columns[0].name)
+        return bool(other.filler or other.is_table or other.cue("row") or measure) and not place
 
     lead = sentence.before(item, lambda other: skip(other) and not other.cue("group", "hint"))
     asks = any(cue.kind == "hint" and templates[cue.meaning].whole for cue in lead.cues)
