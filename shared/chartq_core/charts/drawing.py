@@ -1,5 +1,6 @@
 """The workbench on which a template builds one chart."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -59,6 +60,7 @@ class Drawing:
         self.notes: list[str] = []
         self.tables_read: set[str] = set()
         self._stages: dict[str, exp.Expr] = {}
+        self._cheap: set[str] = set()
         self._names: list[str] = []
 
     def field(self, reference: str) -> Field:
@@ -103,10 +105,14 @@ class Drawing:
         self._names.append(field_name(wanted, self._names))
         return Output(self._names[-1], title, scale, value, format)
 
-    def stage(self, wanted: str, query: exp.Expr) -> exp.Identifier:
-        """Add a common table expression, and return the name by which later ones read it."""
+    def stage(self, wanted: str, query: exp.Expr, cheap: bool = False) -> exp.Identifier:
+        """Add a common table expression, and return the name by which later ones read it.
+
+        A `cheap` one is computed again by each of its readers, rather than held in memory for them.
+        """
         taken = [*self._stages, *(table.name for table in self.data.catalog.tables)]
         self._stages[chosen := free_name(wanted, taken)] = query
+        self._cheap |= {chosen} if cheap else set()
         return name(chosen)
 
     def probe(self, query: exp.Select, limit: int = 1) -> list[list[Any]] | None:
@@ -144,12 +150,17 @@ class Drawing:
         return Result(text, outputs, found.rows if found else None)
 
     def _with_stages(self, query: exp.Select) -> exp.Select:
-        read = {table.name for table in query.find_all(exp.Table)}
+        read = Counter(table.name for table in query.find_all(exp.Table))
         used = []
         for label, stage in reversed(self._stages.items()):
             if label in read:
-                read |= {table.name for table in stage.find_all(exp.Table)}
-                used.append(exp.CTE(this=stage, alias=exp.TableAlias(this=name(label))))
+                repeated = label in self._cheap and read[label] > 1
+                inner = [table.name for table in stage.find_all(exp.Table)]
+                read.update(inner * (read[label] if repeated else 1))
+                alias = exp.TableAlias(this=name(label))
+                used.append(
+                    exp.CTE(this=stage, alias=alias, materialized=False if repeated else None)
+                )
         if used:
             query.set("with_", exp.With(expressions=used[::-1]))
         return query

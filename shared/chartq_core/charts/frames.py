@@ -83,7 +83,8 @@ def frame(on: Drawing, picks: Sequence[Pick], measured: Sequence[Field] = ()) ->
             "so the groups may add up to more than the whole."
         )
     narrowed = on.data.narrowing.reaching(table.name) or query.args.get("where")
-    return Frame(on.stage("source", query), table, repeats, whole=not narrowed)
+    stage = on.stage("source", query, cheap=len(joins.aliases) == 1)
+    return Frame(stage, table, repeats, whole=not narrowed)
 
 
 def count_rows(on: Drawing, rows: Frame, where: exp.Expr | None = None) -> int | None:
@@ -121,7 +122,7 @@ def present(on: Drawing, rows: Frame, picks: Sequence[Pick]) -> Frame:
     tests = [sql("$pick IS NOT NULL", pick=pick.column) for pick in picks]
     kept = select("SELECT * FROM $rows", rows=rows.name).where(*tests, copy=False)
     whole = rows.whole and not any(pick.field.may_be_missing for pick in picks)
-    return Frame(on.stage("present", kept), rows.table, rows.repeats, whole)
+    return Frame(on.stage("present", kept, cheap=True), rows.table, rows.repeats, whole)
 
 
 class _Joins:

@@ -1,14 +1,23 @@
 """From a template's name and arguments to a chart that has been run and checked."""
 
+from functools import lru_cache
 from typing import Any
+
+from pydantic_core import to_json
 
 from chartq_core.charts import specs
 from chartq_core.charts.drawing import Chart, Drawing, Page
 from chartq_core.charts.library import Library
 from chartq_core.charts.template import Template
 from chartq_core.charts.tweaks import tweakable
-from chartq_core.contracts.outcomes import ChartMeta, RenderVisualization, Rows, Visualization
-from chartq_core.data.catalog import Table
+from chartq_core.contracts.outcomes import (
+    ChartMeta,
+    RenderVisualization,
+    Rows,
+    TweakableParam,
+    Visualization,
+)
+from chartq_core.data.catalog import Catalog, Table
 from chartq_core.data.handle import DataHandle
 from chartq_core.errors import Invalid, listing, quoted
 
@@ -41,6 +50,7 @@ def instantiate(
     used = {"table": on.table.name} | template.model_dump(
         exclude_unset=True, exclude_none=True, exclude={"table"}
     )
+    tweaks = _tweaks(data.catalog, on.table.name, type(template), to_json(used))
     return RenderVisualization(
         arguments=Visualization(
             title=title,
@@ -51,8 +61,17 @@ def instantiate(
             spec=spec,
             table=table,
         ),
-        meta=ChartMeta(tool_used=tool, tool_args=used, tweakable_params=tweakable(on, template)),
+        meta=ChartMeta(tool_used=tool, tool_args=used, tweakable_params=tweaks),
     )
+
+
+@lru_cache(maxsize=512)
+def _tweaks(
+    catalog: Catalog, table: str, kind: type[Template], used: bytes
+) -> list[TweakableParam]:
+    """Dropdowns depend on the profiles alone, and take as long to work out as a small query."""
+    on = Drawing(DataHandle(catalog, None, None, [], "UTC"), catalog.table(table), FIRST_PAGE)
+    return tweakable(on, kind.model_validate_json(used))
 
 
 def _table(data: DataHandle, template: Template) -> Table:

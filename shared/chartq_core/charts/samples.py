@@ -57,7 +57,7 @@ def sample(
     columns = [*(pick.column for pick in picks), *keys]
     if not grouped and _in_stored_order(on, rows, [*picks, *(group.pick for group in by)]):
         by_place = "SELECT $columns, HASH(ROW_NUMBER() OVER ()) AS lot FROM $rows"
-        lots = on.stage("lots", select(by_place, columns=columns, rows=rows.name))
+        lots = on.stage("lots", select(by_place, columns=columns, rows=rows.name), cheap=True)
     else:
         lots = _lots_by_value(on, rows, columns, keys, most)
     kept: exp.Expr = select("SELECT * FROM $lots ORDER BY lot LIMIT $most", lots=lots, most=most)

@@ -22,7 +22,7 @@ _TYPES: dict[str, Json] = {
     "integer": {"type": "integer"},
     "boolean": {"type": "boolean"},
 }
-_IN_THE_PROMPT = {"aggregate", "time_unit", "sort", "top", "bottom", "other", "log", "reference"}
+_IN_THE_PROMPT = {"time_unit", "sort", "top", "bottom", "other", "log", "reference"}
 _KEPT = {"type", "enum", "required", "description"}
 
 
@@ -55,7 +55,7 @@ def _of_template(template: type[Template], dated: bool) -> Json:
 
 def _of_parameter(parameter: Parameter) -> Json:
     schema = dict(_TYPES[parameter.kind])
-    if parameter.name in _IN_THE_PROMPT:
+    if parameter.name in _IN_THE_PROMPT or parameter.name.startswith("aggregate"):
         return schema
     if parameter.choices:
         schema["enum"] = parameter.choices
