@@ -4,11 +4,14 @@ With --check, write nothing, and fail if the page is stale or a picture is absen
 """
 
 import argparse
+import io
 import json
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+
+from PIL import Image
 
 from chartq.demo import write_demo
 from chartq.runner import Runner
@@ -23,7 +26,6 @@ from chartq_core.settings import Settings
 PAGE = Path(__file__).with_name("charts.md")
 PICTURES = PAGE.with_name("gallery")
 
-_SCALE = 0.8
 _TABLE_ROWS = 6
 _INTRODUCTION = """\
 # Charts
@@ -64,7 +66,9 @@ def main() -> None:
     for old in PICTURES.glob("*.png"):
         old.unlink()
     for name, chart in charts.items():
-        (PICTURES / name).write_bytes(png(chart.spec or {}, _SCALE))
+        picture = Image.open(io.BytesIO(png(chart.spec or {}, scale=1))).convert("RGB")
+        # A palette makes the file a quarter of the size.
+        picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(PICTURES / name, optimize=True)
 
 
 def _gallery() -> tuple[str, dict[str, Visualization]]:
