@@ -6,10 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from chartq_core.data.catalog import Catalog, Table
-from chartq_core.planners.builtin import traits
-from chartq_core.planners.builtin.items import itemise
-from chartq_core.planners.builtin.lexicon import Lexicon, Name, lexicon_of
-from chartq_core.planners.builtin.vocabulary import load_vocabulary
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.items import itemise
+from chartq_core.planners.builtin.language.lexicon import Lexicon, Name, lexicon_of
+from chartq_core.planners.builtin.language.vocabulary import load_vocabulary
 
 _MOST = 5
 _READABLE_GROUPS = 30
@@ -91,7 +91,12 @@ def _spoken(names: list[Name], lexicon: Lexicon) -> list[tuple[Name, str]]:
     found = []
     for name in names[:12]:
         label = name.column.label if name.column else name.table.label
-        ways = (label, f"{name.table.label} {label}", f'"{name.written}"', f'"{name.table.name}.{name.written}"')
+        ways = (
+            label,
+            f"{name.table.label} {label}",
+            f'"{name.written}"',
+            f'"{name.table.name}.{name.written}"',
+        )
         if words := next((way for way in ways if _means(way, name, lexicon)), None):
             found.append((name, words))
         if len(found) == 3:
@@ -105,5 +110,5 @@ def _means(words: str, name: Name, lexicon: Lexicon) -> bool:
     items = itemise(f"of {words} by", lexicon, ()).items[1:-1]
     if len(items) != 1 or items[0].cues or items[0].values or items[0].number is not None:
         return False
-    best, *others = items[0].links or [None]
-    return bool(best and best.name is name and all(o and o.score < best.score - 0.03 for o in others))
+    links = items[0].links
+    return [link.name for link in links if link.score > links[0].score - 0.03] == [name]

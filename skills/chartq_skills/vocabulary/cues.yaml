@@ -20,8 +20,11 @@ cues:
     max: [highest, largest, biggest, greatest, longest, best, latest, newest, most recent]
     min: [lowest, smallest, shortest, worst, earliest]
   most:
-    max: [most, "{has,have,had} more", "most {common,frequent,popular,often}", commonest, busiest]
-    min: [fewest, least, "least {common,frequent,popular,often}", rarest, quietest]
+    max: [most, "{has,have,had} more", most often]
+    min: [fewest, least, least often]
+  commonest:
+    max: ["most {common,frequent,popular}", commonest, busiest]
+    min: ["least {common,frequent,popular}", rarest, quietest]
   top:
     max: [top, leading]
     min: [bottom]

@@ -69,6 +69,7 @@ abbreviations:
   mgr: manager
   num: number
   pct: percent
+  percap: per capita
   pop: population
   prod: product
   qty: quantity
@@ -115,7 +116,10 @@ paraphrases:
   least expensive: lowest price
   cheapest: lowest price
   how expensive: price
-  best selling: top
+  highest paid: highest salary
+  best paid: highest salary
+  lowest paid: lowest salary
+  order value: order amount
   fuel economy: mpg
   fuel efficiency: mpg
   two: "2"
@@ -132,10 +136,35 @@ paraphrases:
   twenty: "20"
   zero: "0"
 
+# Of several columns that hold a value, the one that a preposition before it points to.
+prepositions:
+  from: [origin, source, from, departure, start, pickup, sender]
+  to: [destination, target, to, arrival, end, dropoff, recipient]
+
+# Units that may follow a number in a condition, unless the column's name gives another one.
+measurements:
+  - [second, sec, s]
+  - [minute, min]
+  - [hour, hr]
+  - [day]
+  - [week]
+  - [month]
+  - [year, yr]
+  - [gram, g]
+  - [kilogram, kilo, kg]
+  - [pound, lb]
+  - [millimetre, millimeter, mm]
+  - [centimetre, centimeter, cm]
+  - [metre, meter]
+  - [kilometre, kilometer, km]
+  - [mile, mi]
+  - [foot, feet, ft]
+  - [degree]
+
 multipliers: {k: 1000, thousand: 1000, million: 1000000, mn: 1000000, billion: 1000000000, bn: 1000000000}
 
 # Parts of a name that a question usually leaves out.
-minor: [id, name, code, key, of, in, the, is, has, per, to, ref, data, list, info, yn, flag, g, kg, mg, lb, lbs, mm, cm, m, km, mi, ft, ml,
+minor: [id, name, at, on, code, key, of, in, the, is, has, per, to, ref, data, list, info, yn, flag, g, kg, mg, lb, lbs, mm, cm, m, km, mi, ft, ml,
   l, s, ms, sec, c, f, usd, eur, gbp, percent, thousand, million, billion]
 
 # The last word of a column that names each row, best first, and of one that only tells rows apart.
@@ -149,7 +178,7 @@ anonymous: [data, dataset, table, sheet, export, t, df, train, test, file, resul
 # it also has one of the `averaged` words. Any other is averaged.
 additive: [amount, sales, revenue, turnover, profit, cost, spend, spending, spent, expense, expenses, quantity, units, count, number, n,
   total, sum, volume, budget, population, visits, views, pageviews, clicks, impressions, sessions, orders, users, signups, downloads, cases,
-  deaths, votes, goals, wins, payment, value, emissions, passengers, tickets, conversions, sold, enrollment, attendance, gmv, mrr, arr,
+  deaths, votes, goals, wins, payment, value, emissions, passengers, tickets, conversions, sold, enrollment, attendance, gmv, mrr,
   precipitation, rainfall, calls, errors, requests, transactions, refund, tax, fee, donation, subtotal]
 averaged: [average, mean, median, rate, ratio, percent, per, price, score, rating, unit, index, share, age]
 

@@ -5,30 +5,38 @@ grammar: [a, an, the, of, in, on, at, to, for, from, into, onto, as, about, with
   so, but, also, please, kindly, ever, such, some, one, ones, out, up, down, let, lets, via, upon, during, throughout, whether,
   and, or, by, with, each, all, any, which, who, than, not, if, own, very, really, much, many, more, other, another, ok, okay, yes]
 
-# Words that may be passed over without changing any number. Where the data has one as a name, it is that name.
-harmless: [show, display, draw, plot, chart, graph, diagram, figure, picture, visual, visualize, visualise, visualization,
-  visualisation, viz, view, render, create, make, made, generate, produce, build, built, give, given, get, got, gotten, find, return,
-  list, tell, see, look, want, need, like, know, wonder, curious, interested, help, provide, present, represent, illustrate,
-  depict, indicate, describe, report, compute, calculate, determine, analyze, analyse, analysis, explore, check, use, put, set,
-  take, taken, note, try, go, compare, comparison, contrast, vary, variation, differ, change, relate, associate, correspond,
-  respective, respectively, belong, involve, affect, depend, connect, link, come, came, live, work, hold, held, locate, situate,
-  base, exist, appear, occur, happen, serve, participate, attend, enrol, enroll, play, operate, offer, place, assign, receive,
-  register, record, store, list, contain, consist, fall, spend, spent, earn, sell, sold, buy, bought, write, written, wrote, born,
-  publish, submit, center, centre, reside, situated, house, host, own, run, manage, employ, teach, taught, study, studied, major,
-  direct, supply, carry, drive, driven, fly, flown, visit, found, establish, originate, manufacture, issue, release, launch, cover,
-  feature, specialize, speak, spoken, stay, handle, process, paid, pay, charge, collect, gather, obtain, achieve, reach, log, name, call, possible, available, overall, whole, entire, individual, single, particular, specific, certain,
-  simple, basic, quick, nice, multiple, several, separate, together, along, side, respect, data, dataset, table, file,
-  information, info, detail, result, value, amount, quantity, level, type, kind, sort, category, class, attribute, field,
-  variable, column, axis, axes, point, dot, mark, pair, series, label, legend, way, thing, stuff, overview, summary, breakdown,
-  split, break, stat, statistic, metric, measure, size, bar, slice, scale, format, form, style, version, code, coded, currently,
-  far, group, higher, lower, less, greater, geographic, segregate, divide, categorize, categorise, classify, stack,
-  increase, decrease, rise, grow, improve, perform, performance, ago, dollar, euro, pound, usd, eur, unit, old, aged, time, period, date, across]
+# Words about asking and drawing, which change no number. Where the data has one as a name, it is
+# that name. Any inflection counts.
+harmless: [show, display, draw, plot, chart, graph, diagram, figure, picture, visual, visualize, visualise,
+  visualization, visualisation, viz, render, create, make, generate, give, given, get, got, gotten, find, list, tell,
+  see, look, want, need, like, know, wonder, curious, interested, help, provide, present, represent, illustrate,
+  depict, indicate, describe, compute, calculate, determine, analyze, analyse, analysis, explore, check, use, put,
+  note, try, go, compare, comparison, contrast, vary, variation, differ, change, relate, associate, correspond,
+  respective, respectively, possible, available, overall, whole, entire, individual, single, particular, specific,
+  certain, simple, basic, quick, nice, multiple, several, separate, together, along, side, respect, data, dataset,
+  table, file, information, info, value, attribute, field, variable, column, axis, axes, dot, pair, series, legend,
+  thing, stuff, overview, summary, breakdown, split, break, stat, statistic, bar, slice, scale, format, style,
+  currently, far, group, higher, lower, less, greater, geographic, segregate, divide, categorize, categorise,
+  classify, stack, coded, set, take, taken, do, done]
+
+# Words that may be passed over too, except where they stand for a measure or a group: "the number of
+# flights that each pilot operated" needs no column for "operated", but "by operator" does need one.
+neutral: [view, produce, build, built, made, return, report, belong, involve, affect, depend, connect, link, come,
+  came, live, work, hold, held, locate, situate, base, exist, appear, occur, happen, serve, participate, attend,
+  enrol, enroll, play, operate, offer, place, assign, receive, register, record, store, contain, consist, fall,
+  spend, spent, earn, sell, sold, buy, bought, write, written, wrote, born, publish, submit, center, centre, reside,
+  house, host, run, manage, employ, teach, taught, study, major, direct, supply, carry, drive, driven, fly, flown,
+  visit, found, establish, originate, manufacture, issue, release, launch, cover, feature, specialize, speak, spoken,
+  stay, handle, process, pay, charge, collect, gather, obtain, achieve, reach, name, call, detail, result, amount,
+  quantity, level, type, kind, sort, category, class, point, mark, label, way, metric, measure, size, form, version,
+  code, dollar, euro, pound, usd, eur, unit, old, time, period, date, increase, decrease, rise, grow, improve,
+  perform]
 
 # Verbs that start a request, so that a clause such as "list the names in descending order" is one about order.
 requests: [show, display, list, put, present, return, give, draw, plot]
 
 # Subjects after which any verb only relates two things that the question already names.
-pronouns: [they, it, he, she, we, i]
+pronouns: [they, he, she]
 auxiliaries: [has, have, had, does, do, did]
 articles: [the, a, an, of, their, its, all, our, my]
 

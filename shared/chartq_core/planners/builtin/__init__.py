@@ -5,9 +5,9 @@ from pathlib import Path
 from chartq_core.contracts.calls import Exchange, ToolCall
 from chartq_core.planners.builtin import replies
 from chartq_core.planners.builtin.answering import answer
-from chartq_core.planners.builtin.lexicon import lexicon_of
-from chartq_core.planners.builtin.reading import Unclear
-from chartq_core.planners.builtin.vocabulary import load_vocabulary
+from chartq_core.planners.builtin.grammar.reading import Unclear
+from chartq_core.planners.builtin.language.lexicon import lexicon_of
+from chartq_core.planners.builtin.language.vocabulary import load_vocabulary
 from chartq_core.planners.interface import Brief, Plan
 from chartq_core.planners.tools import FreeTextExplain, name_of
 

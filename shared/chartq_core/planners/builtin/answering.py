@@ -3,17 +3,18 @@
 from chartq_core.contracts.calls import ToolCall
 from chartq_core.contracts.filters import Filter
 from chartq_core.planners.builtin import replies
-from chartq_core.planners.builtin.candidates import best_candidate
+from chartq_core.planners.builtin.choosing.candidates import best_candidate
+from chartq_core.planners.builtin.choosing.grounding import groundings
 from chartq_core.planners.builtin.explaining import explanation
 from chartq_core.planners.builtin.filtering import changes, removals
 from chartq_core.planners.builtin.followups import continue_from, is_fragment
-from chartq_core.planners.builtin.grounding import groundings
-from chartq_core.planners.builtin.items import Sentence, itemise
-from chartq_core.planners.builtin.leftovers import leftovers
-from chartq_core.planners.builtin.lexicon import Lexicon
+from chartq_core.planners.builtin.grammar.leftovers import leftovers
+from chartq_core.planners.builtin.grammar.parsing import parse
+from chartq_core.planners.builtin.grammar.reading import Reading, Unclear
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.items import Sentence, itemise
+from chartq_core.planners.builtin.language.lexicon import Lexicon, Name
 from chartq_core.planners.builtin.lookups import look_ups, values_found
-from chartq_core.planners.builtin.parsing import parse
-from chartq_core.planners.builtin.reading import Reading, Unclear
 from chartq_core.planners.interface import Brief
 from chartq_core.planners.tools import (
     ApplyFilterOperations,
@@ -41,18 +42,23 @@ def answer(question: str, brief: Brief, lexicon: Lexicon) -> list[ToolCall]:
 
     # 3. Read the grammar. What is left over is looked up, or else ends the turn.
     removed = removals(sentence, brief.filters)
-    reading = parse(sentence, templates, brief.now.date(), [h for h, whole in found if whole])
+    reading = parse(
+        sentence,
+        templates,
+        brief.now.date(),
+        _focus(brief, lexicon),
+        [h for h, whole in found if whole],
+    )
     if unexplained := leftovers(sentence):
         may_look = ListFieldValues in brief.tools and not brief.exchanges
         asked = look_ups(sentence, unexplained) if may_look else []
-        return [
-            replies.call(tool) for tool in asked or [replies.unexplained(sentence, unexplained)]
-        ]
+        refusal = replies.unexplained(sentence, unexplained)
+        return [replies.call(tool) for tool in asked] or [replies.call(refusal)]
     if _is_empty(reading) and not removed:
         raise Unclear("I found nothing in that to draw or to filter by.")
 
     # 4. A fragment changes the last chart, or only the filters.
-    if is_fragment(reading, sentence, last and last.tool):
+    if is_fragment(reading, sentence, last.tool if last else None):
         if last and last.tool:
             continue_from(reading, sentence, templates[last.tool], last.arguments, lexicon)
         elif (removed or reading.conditions) and not _asks_for_a_chart(reading):
@@ -68,6 +74,14 @@ def answer(question: str, brief: Brief, lexicon: Lexicon) -> list[ToolCall]:
         *_applying([*removed, *changed]),
         ToolCall(name=best.template, arguments=best.arguments),
     ]
+
+
+def _focus(brief: Brief, lexicon: Lexicon) -> list[Name]:
+    """The column of the latest filter on a range, or else the last chart's measure."""
+    ranged = [(f.entity, f.field) for f in brief.filters if f.interval_range][-1:]
+    drawn = [(c.arguments.get("table"), c.arguments.get("value")) for c in brief.charts[-1:]]
+    names = (lexicon.columns.get((str(table), str(field))) for table, field in [*ranged, *drawn])
+    return [name for name in names if name and traits.is_measure(name)][:1]
 
 
 def _asks_for_a_chart(reading: Reading) -> bool:

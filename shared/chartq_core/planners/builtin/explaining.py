@@ -6,10 +6,10 @@ from chartq_core.contracts.filters import Filter
 from chartq_core.data.catalog import Table
 from chartq_core.data.rules import make_rule
 from chartq_core.errors import listing, quoted
-from chartq_core.planners.builtin import traits
-from chartq_core.planners.builtin.items import Sentence
-from chartq_core.planners.builtin.lexicon import Name
-from chartq_core.planners.builtin.linking import FULL
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.items import Sentence
+from chartq_core.planners.builtin.language.lexicon import Name
+from chartq_core.planners.builtin.language.linking import FULL
 from chartq_core.planners.tools import FigureRequest, FreeTextExplain
 
 _MOST_TABLES = 10
@@ -25,7 +25,7 @@ def explanation(sentence: Sentence, active: Sequence[Filter]) -> FreeTextExplain
     topic, lexicon = sentence.has("about"), sentence.lexicon
     linked = [item for item in sentence.items if item.links and not item.cue("about")]
     linked = [item for item in linked if item.links[0].score >= FULL or not item.plain]
-    tables = [k.name.table for i in linked if i.is_table for k in i.links[:3] if not k.name.column]
+    tables = [k.name.table for i in linked if i.is_table for k in i.tables[:1]]
     columns = [item.columns[0].name for item in linked if not item.is_table]
     charting = any(item.cue("template", "group", "compare") for item in sentence.items)
     asks_meaning = sentence.text.lower().startswith("what do") and sentence.text.lower().rstrip(
@@ -55,7 +55,8 @@ def _of_tables(tables: list[Table], with_columns: bool) -> FreeTextExplain:
             figures.append(FigureRequest(label="rows", table=table.name))
         rows = f"{{{len(figures)}}} rows and " if counted else ""
         figures.append(FigureRequest(label="columns", table=table.name, aggregate="columns"))
-        names = f": {_some([column.name for column in table.columns], 600 if len(tables) > 1 else 6000)}"
+        room = 600 if len(tables) > 1 else 6000
+        names = f": {_some([column.name for column in table.columns], room)}"
         line = f"{_literal(quoted(table.name))} has {rows}{{{len(figures)}}} columns"
         lines.append(f"{line}{names if with_columns else ''}.")
     if others := tables[_MOST_TABLES:]:

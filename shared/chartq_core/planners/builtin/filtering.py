@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 
 from chartq_core.contracts.filters import Filter, IntervalRange, Scope
 from chartq_core.data.relations import Path, fans_out
-from chartq_core.planners.builtin.grounding import Choice, Grounding
-from chartq_core.planners.builtin.items import Item, Sentence
-from chartq_core.planners.builtin.reading import Condition, Test, Unclear
+from chartq_core.planners.builtin.choosing.grounding import Choice, Grounding
+from chartq_core.planners.builtin.grammar.reading import Condition, Test, Unclear
+from chartq_core.planners.builtin.language.items import Item, Sentence
 from chartq_core.planners.tools import Operation
 
 

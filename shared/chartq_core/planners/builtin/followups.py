@@ -6,12 +6,12 @@ from typing import Any
 from chartq_core.charts.template import Template
 from chartq_core.data.fields import resolve
 from chartq_core.errors import Invalid
-from chartq_core.planners.builtin import traits
-from chartq_core.planners.builtin.items import Sentence
-from chartq_core.planners.builtin.lexicon import Lexicon
-from chartq_core.planners.builtin.linking import Link
-from chartq_core.planners.builtin.reading import Reading, Term
-from chartq_core.planners.builtin.slots import Slot, slots_of
+from chartq_core.planners.builtin.choosing.slots import Slot, slots_of
+from chartq_core.planners.builtin.grammar.reading import Reading, Term
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.items import Sentence
+from chartq_core.planners.builtin.language.lexicon import Lexicon
+from chartq_core.planners.builtin.language.linking import Link
 
 _SURE = 1.2
 _MEANT = ("required", "likely")
@@ -91,8 +91,14 @@ def _terms(slot: Slot, arguments: dict[str, Any], root: str, lexicon: Lexicon) -
             usual = "sum" if slot.summarises and not found.table.cube else None
             aggregate = _text(arguments.get(slot.aggregate)) or usual
             # The usual one is left unsaid, so that "make it a scatter plot" draws the rows.
-            implied = slot.summarises and aggregate == traits.usual_aggregate(name, lexicon.vocabulary.lists)
-            term.aggregate = None if implied and traits.is_measure(name) and not traits.is_discrete(name) else aggregate
+            implied = slot.summarises and aggregate == traits.usual_aggregate(
+                name, lexicon.vocabulary.lists
+            )
+            term.aggregate = (
+                None
+                if implied and traits.is_measure(name) and not traits.is_discrete(name)
+                else aggregate
+            )
         elif slot.parameter.binds in ("category", "series", "axis"):
             term.marker = "by"
         term.unit = _text(arguments.get(slot.unit or ""))

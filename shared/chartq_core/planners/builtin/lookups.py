@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 
 from chartq_core.contracts.calls import Exchange
-from chartq_core.planners.builtin import traits
-from chartq_core.planners.builtin.items import Item, Sentence
-from chartq_core.planners.builtin.lexicon import Held, Lexicon, Name
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.items import Item, Sentence
+from chartq_core.planners.builtin.language.lexicon import Held, Lexicon, Name
 from chartq_core.planners.tools import ListFieldValues
 
 _MOST_LOOK_UPS = 8

@@ -1,8 +1,8 @@
 """The calls that the planner makes, and the words in those that draw nothing."""
 
 from chartq_core.contracts.calls import ToolCall
-from chartq_core.planners.builtin.grounding import Doubt
-from chartq_core.planners.builtin.items import Item, Sentence
+from chartq_core.planners.builtin.choosing.grounding import Doubt
+from chartq_core.planners.builtin.language.items import Item, Sentence
 from chartq_core.planners.tools import (
     Ambiguity,
     ClarifyVariable,
@@ -13,7 +13,7 @@ from chartq_core.planners.tools import (
     name_of,
 )
 
-_MODEL = "The built-in planner reads everyday questions; for others, configure a model with CHARTQ_MODEL."
+_MODEL = "For questions beyond the built-in planner, configure a model with CHARTQ_MODEL."
 _LONGEST_QUOTE = 80
 
 

@@ -1,7 +1,6 @@
 names: ["correlation {matrix,heatmap,table,plot}", correlations, correlogram, "{spearman,pearson,rank} correlation"]
 hints: [correlation, correlate, correlated]
 parameters:
-  columns: {bias: -0.3}
   method:
     choices:
       spearman: [spearman, "{spearman,rank} correlation"]

@@ -1,2 +1,3 @@
 names: [kpi, "{single,one,big,headline} {number,figure}", scorecard]
 usual: 0.4
+single: true

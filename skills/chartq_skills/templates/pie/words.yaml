@@ -4,6 +4,7 @@ whole: true
 parameters:
   category: {role: x}
   value: {role: y}
+  facet: {bias: -1}
   donut:
     look: ["true"]
     choices:

@@ -1,3 +1,5 @@
 names: ["{raw,individual,underlying} {rows,records,data}", "{as,in} a table", table of, preview]
 hints: [list]
 usual: 0
+parameters:
+  order_by: {role: sort, bias: -2}

@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 
-from chartq_core.planners.builtin import traits
-from chartq_core.planners.builtin.items import EDGE, Item, Sentence
-from chartq_core.planners.builtin.lexicon import Held, Name
-from chartq_core.planners.builtin.linking import FULL, Link
-from chartq_core.planners.builtin.reading import Condition, Reading, Term, Test, Unclear
-from chartq_core.planners.builtin.subjects import boosted, condition, subject_before, take_subject
+from chartq_core.contracts.filters import IntervalRange
+from chartq_core.planners.builtin.grammar.reading import Condition, Reading, Term, Test, Unclear
+from chartq_core.planners.builtin.grammar.subjects import (
+    boosted,
+    condition,
+    subject_before,
+    take_subject,
+)
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.items import EDGE, Item, Sentence
+from chartq_core.planners.builtin.language.lexicon import Held, Name
+from chartq_core.planners.builtin.language.linking import FULL, Link
 
 
 def read_values(sentence: Sentence, reading: Reading, looked_up: Sequence[Held]) -> None:
@@ -32,12 +38,17 @@ def _is_doubtful(sentence: Sentence, item: Item) -> bool:
     if item.quoted or _own_subject(sentence, item) is not EDGE:
         return False
     typed = item.values[0].score > 1
+    if item.links and sentence.before(item, sentence.is_article).cue("group", "aggregate", "role"):
+        return True
+    dated = any(traits.is_time(link.name) for link in item.columns)
+    if dated and sentence.before(item).is_table and (sentence.has("unit") or sentence.has("every")):
+        return True
     if item.number is not None:
         return len(item.text) != 4
     if item.cues:
         led = sentence.before(item).cue("only", "negation")
         return not (led or item.cue("month", "quarter"))
-    return (item.plain or len(item.text) == 1) and not typed and item.values[0].score < 1
+    return (item.plain or len(item.text) == 1) and not typed and item.values[0].score < 0.9
 
 
 def _own_subject(sentence: Sentence, item: Item) -> Item:
@@ -52,7 +63,11 @@ def _read_list(sentence: Sentence, reading: Reading, item: Item) -> None:
     while True:
         following = sentence.after(listed[-1])
         joints = []
-        while following.word in (",", "the", "in", "for") or _is_joint(following):
+        while (
+            following.word in (",", "the", "in", "for")
+            or _is_joint(following)
+            or (following.word in ("to", "with") and _compares(sentence, item))
+        ):
             joints.append(following)
             following = sentence.after(following)
         shared = holders & {link.name for link in following.values}
@@ -60,10 +75,13 @@ def _read_list(sentence: Sentence, reading: Reading, item: Item) -> None:
             break
         listed, holders = [*listed, following], shared
         compared = compared or any(joint.cue("group") for joint in joints)
+    if _read_stretch(sentence, reading, item, subject):
+        return
     last = sentence.after(listed[-1])
     if last.used or not holders & {link.name for link in last.columns} or last.is_table:
         last = listed[-1]
     links = boosted([link for link in item.values if link.name in holders], subject)
+    links = _by_preposition(sentence, item, links)
     links = boosted(links, last) if last not in listed else links
     tests = [_test(link, listed) for link in {link.name: link for link in links[::-1]}.values()]
     made = condition(sentence, item, last, tests[::-1])
@@ -86,6 +104,41 @@ def _read_list(sentence: Sentence, reading: Reading, item: Item) -> None:
         asked = compared or lead.cue("group") or made not in reading.conditions
         group.need = "required" if asked else "optional"
     reading.terms.append(group)
+
+
+def _read_stretch(sentence: Sentence, reading: Reading, item: Item, subject: Item) -> bool:
+    """ "From Monday to Friday" is a range only where the values have an order."""
+    joint = sentence.after(item)
+    last = sentence.after(joint)
+    ranged = joint.cue("join") == "to" or (
+        joint.cue("join") and sentence.before(item).cue("range") == "between"
+    )
+    ends = [(a, b) for a in item.values for b in last.values if a.name is b.name]
+    if not (ranged and ends) or _by_preposition(sentence, item, item.values) != item.values:
+        return False
+    tests = [
+        Test(a, span=IntervalRange(min=str(a.value), max=str(b.value)))
+        for a, b in ends
+        if traits.column_of(a.name).role == "ordered"
+    ]
+    if not tests and joint.cue("join") == "to" and not _compares(sentence, item):
+        raise Unclear(
+            f'I cannot tell which values lie in "{sentence.written(item, last)}". List them.'
+        )
+    if tests:
+        reading.conditions.append(condition(sentence, item, last, tests))
+        take_subject(sentence, reading, subject)
+    return bool(tests)
+
+
+def _compares(sentence: Sentence, item: Item) -> bool:
+    return not sentence.before(item).cue("range")
+
+
+def _by_preposition(sentence: Sentence, item: Item, links: list[Link]) -> list[Link]:
+    """ "From Oslo" is an origin and "to Oslo" a destination, where a value could be either."""
+    words = sentence.lists.prepositions.get(sentence.before(item).word, frozenset())
+    return [link for link in links if words & set(link.name.words)] or links
 
 
 def _is_joint(item: Item) -> bool:
@@ -165,11 +218,10 @@ def _read_missing(sentence: Sentence, reading: Reading, item: Item) -> None:
 def _read_presence(sentence: Sentence, reading: Reading, item: Item) -> None:
     """ "Customers with orders", or "without any"."""
     lead = sentence.before(item, lambda o: (o.plain and not o.cues) or o.cue("all"))
-    tables = [link for link in item.links if link.name.column is None]
     if not lead.cue("negation", "having") or lead.used or sentence.after(item).columns:
         return
     lead.used = item.used = True
-    tests = [Test(link) for link in tables]
+    tests = [Test(link) for link in item.tables]
     absent = bool(lead.cue("negation"))
     text = sentence.written(lead, item)
     reading.conditions.append(Condition(text, tests, absent=absent, presence=True))
@@ -187,8 +239,9 @@ def _read_flag(sentence: Sentence, reading: Reading, item: Item) -> None:
     lead = sentence.before(item, lambda other: other.filler and not other.cues)
     following = sentence.after(item, lambda other: other.word in ("is", "="))
     answer = following.word in sentence.lists.affirmative | sentence.lists.negative
-    describes = lead.is_table or lead.cue("row", "which", "negation", "only", "having")
-    describes = describes or following.is_table or following.cue("row")
+    beside_rows = any(near.is_table or near.cue("row") for near in (lead, following))
+    led = lead.cue("which", "negation", "only", "having", "remove")
+    describes = beside_rows or led or _is_share(sentence, item)
     if not (answer or describes) or following.cue("rate") or lead.cue("group", "role", "parameter"):
         return
     if _is_share(sentence, item):

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from chartq_core.charts.parameters import suits
 from chartq_core.charts.template import Template
-from chartq_core.planners.builtin import traits
-from chartq_core.planners.builtin.grounding import Grounding, fields_of
-from chartq_core.planners.builtin.lexicon import Lexicon
-from chartq_core.planners.builtin.slots import Slot, fit, slots_of
-from chartq_core.planners.builtin.uses import Use
+from chartq_core.planners.builtin.choosing.grounding import Grounding, fields_of
+from chartq_core.planners.builtin.choosing.slots import Slot, fit, slots_of
+from chartq_core.planners.builtin.choosing.uses import Use
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.lexicon import Lexicon
 
 _BEAM = 16
 
@@ -45,6 +45,14 @@ def best_binding(
         for form in words.forms or [[]]
     )
     return max(filter(None, finished), key=lambda binding: binding.score, default=None)
+
+
+def counts_ones(binding: Binding) -> bool:
+    """Counting rows by a column that differs in every row gives a chart of ones."""
+    uses = [(slot, use.name, use.field) for slot, use in binding.filled if use.name and use.field]
+    if any(slot.parameter.binds in ("number", "any") for slot, _, _ in uses):
+        return False
+    return any(not field.path and traits.is_unique(name) for _, name, field in uses)
 
 
 def _is_free(slot: Slot, partial: Binding) -> bool:
@@ -90,7 +98,7 @@ def _as_asked(slot: Slot, use: Use, offered: set[str]) -> float:
         score += 0.45
     elif use.marker and "x" in slot.roles:
         score += 0.03 if use.marker != "each" else 0.02
-    elif not use.marker and slot.parameter.binds == "series":
+    elif use.is_measure and slot.parameter.binds == "series":
         score -= 0.1
     if use.joined and use.is_measure and not slot.summarises and slot.parameter.binds == "number":
         # "Sales and profit by region" asks for both measures, not for how they relate.
@@ -130,7 +138,8 @@ def _completed(
 
 def _in_order(binding: Binding, slots: tuple[Slot, ...]) -> float:
     """Other things equal, fields fill parameters in the order in which both are given."""
-    places = [slots.index(slot) for slot, use in binding.filled if not use.is_measure]
+    groups = [slot for slot, use in binding.filled if not use.is_measure]
+    places = [(slot.parameter.binds == "series", slots.index(slot)) for slot in groups]
     numbers = [slots.index(slot) for slot, use in binding.filled if use.is_measure]
     return 0.012 * (places == sorted(places)) + 0.002 * (numbers == sorted(numbers))
 
@@ -152,4 +161,4 @@ def _implied(slot: Slot, binding: Binding, grounding: Grounding, lexicon: Lexico
         found = list(times)[:1]
     if len(found) != 1:
         return None
-    return Use("", found[0], fields_of(lexicon, grounding.root.name)[found[0]][0])
+    return Use(found[0], fields_of(lexicon, grounding.root.name)[found[0]][0])

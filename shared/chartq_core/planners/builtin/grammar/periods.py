@@ -5,7 +5,7 @@ import datetime as dt
 from contextlib import suppress
 from dataclasses import dataclass
 
-from chartq_core.planners.builtin.items import Item, Sentence
+from chartq_core.planners.builtin.language.items import Item, Sentence
 
 _MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
 _DAYS_IN = {"week": 7, "day": 1}

@@ -5,14 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from chartq_core.data.catalog import Scalar
-from chartq_core.planners.builtin.lexicon import Held, Lexicon, Name
-from chartq_core.planners.builtin.spelling import is_known
-from chartq_core.planners.builtin.tokens import Token, key_of, singular, words_of
+from chartq_core.planners.builtin.language.lexicon import Held, Lexicon, Name
+from chartq_core.planners.builtin.language.spelling import is_known
+from chartq_core.planners.builtin.language.tokens import (
+    Token,
+    is_acronym,
+    key_of,
+    singular,
+    words_of,
+)
 
 Span = tuple[int, int]
 
 FULL = 0.85
 """A link that scores this much gives all of a name that matters."""
+NAMED_IN_FULL = 0.91
+"""One that scores this much also gives the minor parts, such as "id"."""
 _LONGEST_NAME = 12
 _JOINERS = {"of", "the"}
 
@@ -49,12 +57,15 @@ def value_links(
         forms |= {singular(key): 0.9, f"{key}s": 0.9, key: 1} if len(key) > 3 else {key: 1}
         written = text[tokens[start].start : tokens[end - 1].end]
         plain = all(token.text in vocabulary.lists.grammar for token in tokens[start:end])
+        plain = plain and not is_acronym(written, text)
         links = [
             Link(name, score + 0.02 * (written == value), value)
             for form, score in forms.items()
             for name, value in (*lexicon.values.get(form, ()), *extra.get(form, ()))
             # "US" is a value, and "us" is not; nor is the first word of "In total".
-            if not plain or tokens[start].quote or (written == value != key and start and form == key)
+            if not plain
+            or tokens[start].quote
+            or (written == value != key and start and form == key)
         ]
         if not links and end == start + 1 and not vocabulary.is_plain(key):
             links = _part_of_value(tokens[start], lexicon)
@@ -112,7 +123,12 @@ def _by_words(tokens: list[Token], lexicon: Lexicon) -> Iterator[tuple[Span, Nam
             for end, score in _runs(tokens, senses, start, name):
                 yield (start, end), name, score
                 first = start
-                while name.column and score >= 0.6 and first and senses[first - 1].keys() & set(owner.stems):
+                while (
+                    name.column
+                    and score >= 0.6
+                    and first
+                    and senses[first - 1].keys() & set(owner.stems)
+                ):
                     first -= 1
                     if owner.major & senses[first].keys():
                         yield (first, end), name, min(1, score + 0.1)
@@ -142,7 +158,7 @@ def _runs(
         elif name.major & matched.keys():
             head = next(w for w in reversed(name.stems) if w in name.major)
             coverage = (0.65 if head in matched else 0.6) + 0.05 * (len(matched) > 1)
-        elif name.words[-1] == singular(token.text) and name.words[-1] in ("id", "name"):
+        elif singular(token.text) in ("id", "name"):
             coverage = 0.6
         else:
             continue
@@ -155,7 +171,7 @@ def _senses(token: Token, lexicon: Lexicon) -> dict[str, float]:
     if token.kind not in ("word", "number") or word in vocabulary.lists.grammar:
         return {}
     senses = {token.stem: 1.0} | dict.fromkeys(sorted(vocabulary.synonyms.get(token.stem, ())), 0.7)
-    if token.stem not in lexicon.by_stem and not vocabulary.is_plain(word):
+    if token.stem not in lexicon.by_stem and token.stem not in vocabulary.harmless:
         unknown = len(word) > 3 and not is_known(word, lexicon)
         for short, root in lexicon.shortened.items():
             longer = word.startswith(short) and len(word) > len(short) + 2

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from chartq_core.data.catalog import Catalog, Column, Scalar, Table
-from chartq_core.planners.builtin.tokens import key_of, singular, stem, words_of
-from chartq_core.planners.builtin.vocabulary import Vocabulary
+from chartq_core.planners.builtin.language.tokens import key_of, singular, stem, words_of
+from chartq_core.planners.builtin.language.vocabulary import Vocabulary
 
 _LONGEST_VALUE = 120
 _FEW_VALUES = 60
@@ -56,6 +56,7 @@ class Lexicon:
         for name in (*self.tables.values(), *self.columns.values()):
             self._index_name(name)
             spellings.update(name.words, words_of(name.written), self._index_values(name))
+        self.spelt = spellings
         self.spellings = sorted(spellings)
         self.shortened = {
             word: stem(word)

@@ -1,8 +1,9 @@
 """Read how the result is to be ranked, cut short and sorted."""
 
-from chartq_core.planners.builtin.items import EDGE, Item, Sentence
-from chartq_core.planners.builtin.reading import Order, Reading
-from chartq_core.planners.builtin.vocabulary import Cue
+from chartq_core.planners.builtin.grammar.reading import Order, Reading
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.items import EDGE, Item, Sentence
+from chartq_core.planners.builtin.language.vocabulary import Cue
 
 _USUAL_TOP = 10
 _SORT = Cue("sorted", "sort")
@@ -10,7 +11,7 @@ _SORT = Cue("sorted", "sort")
 
 def read_order(sentence: Sentence, reading: Reading) -> None:
     for item in sentence.unused():
-        if item.cue("top", "extreme", "most", "first"):
+        if item.cue("top", "extreme", "most", "commonest", "first"):
             _read_ranking(sentence, reading, item)
     for item in sentence.unused():
         if item.cue("direction", "alphabet", "sort"):
@@ -31,13 +32,24 @@ def _read_ranking(sentence: Sentence, reading: Reading, item: Item) -> None:
         return
     order = reading.order = reading.order or Order()
     order.ranking, number.used, item.used = True, True, True
-    if end := item.cue("top", "extreme", "most"):
+    if end := item.cue("top", "extreme", "most", "commonest"):
         order.descending, order.by = end == "max", "value"
     if number is not EDGE or item.cue("top"):
         order.count = int(number.number or order.count or _USUAL_TOP)
     if item.cue("most") and (following.is_table or following.cue("row")):
         item.cues, item.used = [Cue("aggregate", "count")], False
-    elif item.cue("extreme", "most") and following.columns and not following.is_table:
+    elif number is not EDGE or item.cue("top", "commonest"):
+        ranked = sentence.after(
+            number if number is not EDGE else item, lambda o: o is item or o.filler
+        )
+        if ranked.is_table or (ranked.columns and not traits.is_measure(ranked.links[0].name)):
+            ranked.cues = [*ranked.cues, Cue("ranked", "x")]
+    if (
+        item.cue("extreme", "most")
+        and following.columns
+        and not following.cue("ranked")
+        and not following.is_table
+    ):
         following.cues = [*following.cues, Cue("ranked", "sort")]
 
 

@@ -8,11 +8,11 @@ from chartq_core.charts.parameters import Parameter
 from chartq_core.charts.splits import MAX_CATEGORIES, MAX_COLORS
 from chartq_core.charts.template import Template
 from chartq_core.charts.time_units import PERIODS
-from chartq_core.planners.builtin import traits
-from chartq_core.planners.builtin.lexicon import Name
-from chartq_core.planners.builtin.tokens import stem
-from chartq_core.planners.builtin.uses import Use
-from chartq_core.planners.builtin.vocabulary import ParameterWords, Vocabulary
+from chartq_core.planners.builtin.choosing.uses import Use
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.lexicon import Name
+from chartq_core.planners.builtin.language.tokens import stem
+from chartq_core.planners.builtin.language.vocabulary import ParameterWords, Vocabulary
 
 _CLEAR_COLORS = 12
 
@@ -88,7 +88,7 @@ def fit(slot: Slot, use: Use, vocabulary: Vocabulary, implied: str | None) -> fl
         case "date":
             base = 1 if traits.column_of(use.name).temporal else None
         case _:
-            base = 0.45 if use.marker else 0.8
+            base = 0.45 if use.marker or traits.column_of(use.name).temporal else 0.8
     return base and base + 0.5 * slot.is_named_for(use.name)
 
 
@@ -101,7 +101,13 @@ def _as_number(slot: Slot, use: Use, name: Name, vocabulary: Vocabulary) -> floa
     if not is_quantity(column) or (name.table.cube and not traits.is_measure(name)):
         return None
     if use.aggregate:
-        return 1
+        return (
+            None
+            if traits.is_key(name, vocabulary.lists) and use.aggregate in ("sum", "mean")
+            else 1
+        )
+    if use.marker == "split" and not use.roles:
+        return None
     if not traits.is_measure(name):
         return 0.55 if column.type == "boolean" and not use.marker else 0.2
     grouped = use.marker not in (None, "against")

@@ -5,8 +5,8 @@ from dataclasses import replace
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from chartq_core.planners.builtin.lexicon import Lexicon
-from chartq_core.planners.builtin.tokens import Token, singular, stem, tokenise
+from chartq_core.planners.builtin.language.lexicon import Lexicon
+from chartq_core.planners.builtin.language.tokens import Token, singular, stem, tokenise
 
 _LONGEST_PARAPHRASE = 3
 
@@ -19,7 +19,9 @@ def respell(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
     place = 0
     while place < len(tokens):
         token = tokens[place]
-        length, text = (1, None) if token in held else _rewrite(tokens, place, lexicon)
+        length, text = _rewrite(tokens, place, lexicon)
+        if token.quote or held.issuperset(tokens[place : place + length]):
+            length, text = 1, None
         end = tokens[place + length - 1].end
         new = [replace(t, start=token.start, end=end) for t in tokenise(text)] if text else [token]
         rewritten += new
@@ -54,7 +56,7 @@ def _rewrite(tokens: list[Token], place: int, lexicon: Lexicon) -> tuple[int, st
     vocabulary = lexicon.vocabulary
     for length in range(min(_LONGEST_PARAPHRASE, len(tokens) - place), 0, -1):
         words = tuple(token.text for token in tokens[place : place + length])
-        if words in vocabulary.paraphrases and not all(w in lexicon.spellings for w in words):
+        if words in vocabulary.paraphrases and not lexicon.spelt.issuperset(words):
             return length, vocabulary.paraphrases[words]
     # An acronym, written out: "miles per gallon".
     for length in (4, 3):

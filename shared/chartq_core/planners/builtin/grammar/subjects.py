@@ -2,23 +2,25 @@
 
 from collections.abc import Callable
 
-from chartq_core.planners.builtin.items import EDGE, Item, Sentence
-from chartq_core.planners.builtin.lexicon import Name
-from chartq_core.planners.builtin.linking import Link
-from chartq_core.planners.builtin.reading import Condition, Reading, Term, Test
+from chartq_core.planners.builtin.grammar.reading import Condition, Reading, Term, Test
+from chartq_core.planners.builtin.language.items import EDGE, Item, Sentence
+from chartq_core.planners.builtin.language.lexicon import Name
+from chartq_core.planners.builtin.language.linking import Link
 
 
-def subject_before(sentence: Sentence, item: Item, suits: Callable[[Name], object]) -> Item:
+def subject_before(
+    sentence: Sentence, item: Item, suits: Callable[[Name], object], past_tables: bool = True
+) -> Item:
     """The column in "price is not ...", which a condition that follows is about."""
 
     def suitable(other: Item) -> bool:
-        return any(suits(link.name) for link in other.columns)
+        return not other.is_table and any(suits(link.name) for link in other.columns)
 
     def glue(other: Item) -> bool:
         if suitable(other):
             return False
         joining = other.cue("negation", "having", "which") or other.cue("compare") == "equal"
-        return bool(joining or other.is_table or (other.plain and not other.cues))
+        return bool(joining or (past_tables and other.is_table) or (other.plain and not other.cues))
 
     found = sentence.before(item, lambda other: glue(other) or other.word == "from")
     # In "by price above 5", the column is a group as well, so it is left for the terms.
@@ -46,9 +48,9 @@ def condition(sentence: Sentence, first: Item, last: Item, tests: list[Test]) ->
     made = Condition(sentence.written(first, last), tests)
     current, crossed = first, False
     while not (current := sentence.before(current)).stop:
-        if (kind := current.cue("negation")) and not current.used:
+        if (kind := current.cue("negation", "remove")) and not current.used:
             current.used = True
-            # "Not in France" denies the value. "No order in France" denies that there is such a row.
+            # "Not in France" denies the value; "no order in France", that there is such a row.
             made.exclude, made.absent = True, crossed or kind == "without"
             for item in sentence.between(current, first):
                 item.used = item.used or item.is_table

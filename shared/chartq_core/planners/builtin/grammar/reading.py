@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from chartq_core.contracts.filters import IntervalRange, Point
-from chartq_core.planners.builtin.linking import Link
+from chartq_core.planners.builtin.language.linking import Link
+
+COUNTS = ("count", "distinct")
 
 Need = Literal["required", "likely", "optional", "spare"]
 """A likely term is required unless the question has a surer one of its kind. An optional term is

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from chartq_core.charts.template import Template
-from chartq_core.planners.builtin import traits
-from chartq_core.planners.builtin.arguments import Arguments, Misfit, arguments_of
-from chartq_core.planners.builtin.binding import Binding, best_binding
-from chartq_core.planners.builtin.grounding import TIE, Doubt, Grounding, alike, groundings
-from chartq_core.planners.builtin.lexicon import Lexicon
-from chartq_core.planners.builtin.reading import Reading, Term, Unclear
-from chartq_core.planners.builtin.slots import slots_of
-from chartq_core.planners.builtin.uses import Use, uses_of
-from chartq_core.planners.builtin.wishes import Templates
-
+from chartq_core.planners.builtin.choosing.arguments import Arguments, Misfit, arguments_of
+from chartq_core.planners.builtin.choosing.binding import Binding, best_binding, counts_ones
+from chartq_core.planners.builtin.choosing.grounding import TIE, Doubt, Grounding, alike, groundings
+from chartq_core.planners.builtin.choosing.settling import settled_uses
+from chartq_core.planners.builtin.choosing.slots import slots_of
+from chartq_core.planners.builtin.grammar.reading import Reading, Term, Unclear
+from chartq_core.planners.builtin.grammar.wishes import Templates
+from chartq_core.planners.builtin.language.lexicon import Lexicon
 
 _ONES = 0.45
 
@@ -92,8 +90,8 @@ def _candidates(
     for template, start in eligible.items():
         if grounding.root.cube and not template.cubes:
             continue
-        own, values = _with_listed_values(template, grounding, lexicon)
-        uses = uses_of(reading, own, lexicon)
+        own, values = _with_listed_values(template, reading, grounding, lexicon)
+        uses = settled_uses(reading, own, lexicon)
         if not (binding := best_binding(template, uses, own, lexicon)):
             continue
         try:
@@ -103,18 +101,24 @@ def _candidates(
         except Misfit as misfit:
             misfits.append(str(misfit))
             continue
+        words = lexicon.vocabulary.templates[template.name]
+        if template.name not in reading.named:
+            # A narrow question wants a figure more than it wants a spread.
+            extra -= 0.15 * bool(words.implies and own.conditions)
         score = start + binding.score + extra + _sense(template, binding, lexicon)
         yield Candidate(score, template.name, arguments | values, own, binding)
 
 
 def _with_listed_values(
-    template: type[Template], grounding: Grounding, lexicon: Lexicon
+    template: type[Template], reading: Reading, grounding: Grounding, lexicon: Lexicon
 ) -> tuple[Grounding, Arguments]:
     """For a template that lists values, such as a funnel's steps, they are not a filter."""
     vocabulary = lexicon.vocabulary
     slots = {slot.name: slot for slot in slots_of(template, vocabulary)}
     for name in template.parameters():
-        if not (slot := slots.get(vocabulary.parameter(template.name, name).values_of or "")):
+        words = vocabulary.parameter(template.name, name)
+        wished = any(wish.settings.get(template.name) == (name, []) for wish in reading.wishes)
+        if not (slot := slots.get(words.values_of or "")) or (words.words and not wished):
             continue
         drawn = {choice.link.name for _, choice in grounding.terms if choice}
         for entry in grounding.conditions:
@@ -138,20 +142,12 @@ def _sense(template: type[Template], binding: Binding, lexicon: Lexicon) -> floa
         return 0
     if not binding.filled:
         return -1
-    return -_ONES * _counts_ones(binding) - 0.1 * (not any(s.aggregate for s, _ in binding.filled))
+    return -_ONES * counts_ones(binding) - 0.1 * (not any(s.aggregate for s, _ in binding.filled))
 
 
 def _standing(candidate: Candidate) -> float:
     """Which table a chart starts from is a matter of the question's words, not of its looks."""
-    return candidate.grounding.score - _ONES * _counts_ones(candidate.binding)
-
-
-def _counts_ones(binding: Binding) -> bool:
-    """Counting rows by a column that differs in every row gives a chart of ones."""
-    uses = [(slot, use.name, use.field) for slot, use in binding.filled if use.name and use.field]
-    if any(slot.parameter.binds in ("number", "any") for slot, _, _ in uses):
-        return False
-    return any(not field.path and traits.is_unique(name) for _, name, field in uses)
+    return candidate.grounding.score - _ONES * counts_ones(candidate.binding)
 
 
 def _differences(one: Grounding, other: Grounding) -> list[Doubt]:

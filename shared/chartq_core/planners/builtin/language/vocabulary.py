@@ -11,7 +11,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from chartq_core.errors import ChartqError, explain_validation
-from chartq_core.planners.builtin.tokens import key_of, stem, words_of
+from chartq_core.planners.builtin.language.tokens import key_of, stem, words_of
 
 # The base loader reads every scalar as text, so "no" and "on" stay words.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -57,6 +57,8 @@ class TemplateWords(_Strict):
     """Sets of optional parameters, one of which must be filled."""
     implies: str | None = None
     """The aggregate that it computes of its own accord."""
+    single: bool = False
+    """It draws one figure, and no groups."""
     whole: bool = False
     """It shows parts of a whole, so what a top N leaves out is kept as Other."""
     parameters: dict[str, ParameterWords] = {}
@@ -69,6 +71,7 @@ class Lists(_Strict):
     parameters: dict[str, ParameterWords] = {}
     grammar: frozenset[str] = frozenset()
     harmless: frozenset[str] = frozenset()
+    neutral: frozenset[str] = frozenset()
     requests: frozenset[str] = frozenset()
     pronouns: frozenset[str] = frozenset()
     auxiliaries: frozenset[str] = frozenset()
@@ -78,6 +81,8 @@ class Lists(_Strict):
     abbreviations: dict[str, str] = {}
     values: list[list[str]] = []
     paraphrases: dict[str, str] = {}
+    prepositions: dict[str, frozenset[str]] = {}
+    measurements: list[frozenset[str]] = []
     multipliers: dict[str, int] = {}
     minor: frozenset[str] = frozenset()
     labels: list[str] = []
@@ -110,18 +115,21 @@ class Vocabulary:
         self.openings = {words[:n] for words in self.phrases for n in range(1, len(words) + 1)}
         self.paraphrases = {words_of(a): b for a, b in lists.paraphrases.items()}
         self.harmless = {stem(word) for word in lists.harmless}
+        self.neutral = {stem(word) for word in lists.neutral} - self.harmless
         self.synonyms = _groups([stem(word) for word in group] for group in lists.synonyms)
         self.value_synonyms = _groups([key_of(v) for v in group] for group in lists.values)
         self.spellings = sorted(
             {word for words in (*self.phrases, *self.paraphrases) for word in words}
             | {word for group in (*lists.synonyms, *lists.values) for word in group}
-            | {*lists.grammar, *lists.harmless, *lists.nouns, *lists.additive, *lists.averaged}
+            | {*lists.grammar, *lists.harmless, *lists.neutral, *lists.nouns}
             | {*lists.labels, *lists.keys, *lists.multipliers}
         )
-        self.stems = {stem(word) for word in self.spellings}
+        self.stems = {stem(word) for word in (*self.spellings, *lists.additive, *lists.averaged)}
 
     def is_plain(self, word: str) -> bool:
-        return word in self.lists.grammar or stem(word) in self.harmless
+        return (
+            word in self.lists.grammar or stem(word) in self.harmless or stem(word) in self.neutral
+        )
 
     def parameter(self, template: str, name: str) -> ParameterWords:
         own = self.templates[template].parameters

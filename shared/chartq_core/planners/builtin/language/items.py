@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from chartq_core.planners.builtin.lexicon import Held, Lexicon
-from chartq_core.planners.builtin.linking import FULL, Link, Span, name_links, value_links
-from chartq_core.planners.builtin.spelling import respell
-from chartq_core.planners.builtin.tokens import Token, tokenise
-from chartq_core.planners.builtin.vocabulary import Cue, Vocabulary
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.lexicon import Held, Lexicon
+from chartq_core.planners.builtin.language.linking import FULL, Link, Span, name_links, value_links
+from chartq_core.planners.builtin.language.spelling import respell
+from chartq_core.planners.builtin.language.tokens import Token, is_acronym, tokenise
+from chartq_core.planners.builtin.language.vocabulary import Cue, Vocabulary
 
 _LEADS = {"group", "aggregate", "role", "extreme", "bin"}
 _GIVE_WAY = {"row", "unsupported", "sort_key", "rate", "first"}
@@ -28,6 +29,8 @@ class Item:
     """Its words may be passed over."""
     used: bool = False
     """A pass has accounted for it."""
+    drawn: bool = False
+    """It has become a term."""
 
     @property
     def word(self) -> str:
@@ -52,6 +55,10 @@ class Item:
         return [link for link in self.links if link.name.column]
 
     @property
+    def tables(self) -> list[Link]:
+        return [link for link in self.links if not link.name.column]
+
+    @property
     def is_table(self) -> bool:
         """Whether no column fits it better than a table does."""
         close = [link.name for link in self.links if link.score > self.links[0].score - 0.1]
@@ -59,15 +66,15 @@ class Item:
         # A column that has its table's name, and whose values repeat, is a kind and not a row.
         return table is not None and not any(
             name.table is table.table
-            and name.stems == table.stems
+            and name.words == table.words
             and name.column
-            and (name.column.distinct or 0) < 0.6 * (name.table.rows or 0)
+            and not traits.hardly_repeats(name)
             for name in close
         )
 
     @property
     def filler(self) -> bool:
-        return self.plain and not (self.links or self.values)
+        return self.plain and not (self.links or self.values or self.cue("negation"))
 
     @property
     def unknown(self) -> bool:
@@ -135,7 +142,8 @@ def itemise(
         own = tokens[span[0] : span[1]]
         item = Item(own, text[own[0].start : own[-1].end], cues.get(span, []))
         item.links, item.values = links.get(span, []), values.get(span, [])
-        item.plain = len(own) == 1 and vocabulary.is_plain(own[0].text) and not item.quoted
+        stressed = item.quoted or is_acronym(item.text, text)
+        item.plain = len(own) == 1 and vocabulary.is_plain(own[0].text) and not stressed
         if _respects_quotes(tokens, span):
             candidates[span] = _narrowed(item, lexicon)
     return Sentence(text, _best_cover(candidates, len(tokens)), lexicon)
@@ -232,9 +240,11 @@ def _narrowed(item: Item, lexicon: Lexicon) -> Item:
         item.cues = [cue for cue in item.cues if cue.kind in _BESIDE_NAMES]
     elif kinds & {"unsupported", "rate", "first"}:
         item.links = item.links if "rate" in kinds else []
-    if item.links and valued > named + 0.05:
-        item.links = []
-    elif item.links and not item.quoted:
+    if item.links and valued > max(named + 0.05, 1):
+        item.links = [
+            link for link in item.columns if link.name.column and link.name.column.temporal
+        ]
+    elif item.links and valued <= named + 0.05 and not item.quoted:
         item.values = []
     if item.number is not None and named < FULL:
         item.links = []

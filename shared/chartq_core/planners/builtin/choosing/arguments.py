@@ -1,23 +1,23 @@
 """Write a binding out as a template's arguments, with the order and the wishes that go with it."""
 
-import datetime as dt
 from typing import Any
 
 from chartq_core.charts.splits import MAX_CATEGORIES
 from chartq_core.charts.template import Template
 from chartq_core.data.catalog import Table
-from chartq_core.planners.builtin import traits
-from chartq_core.planners.builtin.binding import Binding
-from chartq_core.planners.builtin.reading import Order, Reading
-from chartq_core.planners.builtin.slots import Slot
-from chartq_core.planners.builtin.uses import Use
-from chartq_core.planners.builtin.vocabulary import Vocabulary
+from chartq_core.planners.builtin.choosing.binding import Binding, counts_ones
+from chartq_core.planners.builtin.choosing.slots import Slot
+from chartq_core.planners.builtin.choosing.uses import Use
+from chartq_core.planners.builtin.grammar.reading import Order, Reading
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.vocabulary import Vocabulary
 
 Arguments = dict[str, Any]
 
 _READABLE_RANKING = 25
 _LEADERS = 10
 _DENSE_DATES = 60
+_FOLDED = {"hour": "hour_of_day", "month": "month_of_year"}
 
 
 class Misfit(Exception):
@@ -57,32 +57,29 @@ def _put(
         arguments[slot.name] = use.field.reference
     aggregated = slot.summarises or binding.use_in(slot.words.aggregated_with)
     if slot.aggregate and aggregated and (use.aggregate or not use.name.table.cube):
-        usual = "sum" if use.summed else _usual_aggregate(use, binding, vocabulary)
+        usual = "sum" if use.summed else traits.usual_aggregate(use.name, vocabulary.lists)
         arguments[slot.aggregate] = use.aggregate or usual
-    if slot.unit and (unit := use.unit or _usual_unit(slot, use)):
+    if slot.unit and (unit := _unit(slot, use, binding)):
         arguments[slot.unit] = unit
     if slot.grouping and use.grouping:
         arguments[slot.grouping] = use.grouping
 
 
-def _usual_aggregate(use: Use, binding: Binding, vocabulary: Vocabulary) -> str:
-    assert use.name
-    return traits.usual_aggregate(use.name, vocabulary.lists)
-
-
-def _usual_unit(slot: Slot, use: Use) -> str | None:
-    """A trend through years of records is easier to see by month than by day."""
+def _unit(slot: Slot, use: Use, binding: Binding) -> str | None:
     assert use.name
     column = traits.column_of(use.name)
+    days = traits.days_spanned(column)
+    others = {
+        other.unit for _, other in binding.filled if other is not use and other.name is use.name
+    }
+    # "By month and year" folds the months, and "by hour" over a long time means the hour of day.
+    if (use.unit == "hour" and (others or days > 40)) or (use.unit == "month" and "year" in others):
+        return _FOLDED[use.unit]
     crowded = (column.distinct or 0) > _DENSE_DATES and not traits.is_unique(use.name)
-    if not (column.temporal and crowded and slot.parameter.binds == "axis"):
-        return None
-    try:
-        first, last = (dt.date.fromisoformat(str(e)[:10]) for e in (column.minimum, column.maximum))
-    except ValueError:
-        return None
-    years = (last - first).days / 365.25
-    return "year" if years > 16 else "month" if years > 1.4 else None
+    if use.unit or not (column.temporal and crowded and slot.parameter.binds == "axis"):
+        return use.unit
+    # A trend through years of records is easier to see by month than by day.
+    return "year" if days > 16 * 365 else "month" if days > 500 else None
 
 
 def _grant_wishes(arguments: Arguments, template: type[Template], reading: Reading) -> float:
@@ -107,6 +104,8 @@ def _put_order(
     parameters = template.parameters()
     key = next((use for use in reversed(uses) if "sort" in use.roles), None)
     if "descending" in parameters:
+        if order.count and any(use.marker == "each" for use in uses):
+            raise Misfit("a top or bottom cut within each group")
         arguments["descending"] = (
             order.descending if order.descending is not None else order.ranking
         )
@@ -114,24 +113,33 @@ def _put_order(
             arguments["limit"] = order.count
         if key and key.field and "order_by" in parameters:
             arguments["order_by"] = key.field.reference
+            if key.field.reference not in arguments.get("columns", [key.field.reference]):
+                arguments["columns"].append(key.field.reference)
         elif order.by == "value" and order.ranking:
-            raise Misfit("a ranking with nothing to rank by")
+            raise Misfit("nothing to rank by")
         return 0
-    main = next((pair for pair in binding.filled if pair[0].parameter.binds in _AXES), None)
+    axes = [pair for pair in binding.filled if pair[0].parameter.binds in _AXES]
+    main = min(axes, key=lambda pair: not pair[0].parameter.required, default=None)
     by = order.by or _sort_key(key, main, binding)
     descending = by == "value" if order.descending is None else order.descending
-    count, many = order.count, main and main[1].field and main[1].field.column.distinct
+    count, many = (
+        order.count,
+        main and not main[1].unit and main[1].field and main[1].field.column.distinct,
+    )
     if order.ranking and order.by == "value" and not count and (many or 0) > _READABLE_RANKING:
         count = _LEADERS
-    if count:
-        if (
-            order.by != "value"
-            or not main
-            or (cut := "top" if descending else "bottom") not in parameters
-        ):
-            raise Misfit("a top or bottom cut")
-        if any(use.marker == "each" for _, use in binding.filled if use is not main[1]):
+    groups = [use for slot, use in binding.filled if slot.parameter.binds in (*_AXES, "series")]
+    if count and len(groups) > 1 and any(use.marker == "each" for use in groups):
+        if not (main and main[1].marker == "each" and descending and "rank" in parameters):
             raise Misfit("a top or bottom cut within each group")
+        arguments["rank"] = count
+        return 0
+    if count:
+        cut = "top" if descending else "bottom"
+        if counts_ones(binding):
+            raise Misfit("nothing to rank by")
+        if order.by != "value" or not main or cut not in parameters:
+            raise Misfit("a top or bottom cut")
         arguments.pop("bottom" if descending else "top", None)
         arguments[cut] = count
         if "other" in parameters:

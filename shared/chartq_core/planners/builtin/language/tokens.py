@@ -82,6 +82,11 @@ def key_of(text: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", folded(text))
 
 
+def is_acronym(word: str, text: str) -> bool:
+    """ "US" and "IT" are no pronouns, unless all of the text is in capitals."""
+    return len(word) == 2 and word.isupper() and not text.isupper() and word not in ("BY", "OF")
+
+
 def folded(text: str) -> str:
     if text.isascii():
         return text.lower()

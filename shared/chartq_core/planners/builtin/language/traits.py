@@ -1,10 +1,12 @@
 """What a column is good for in a chart."""
 
+import datetime as dt
+
 from chartq_core.data.catalog import Column, Scalar
 from chartq_core.data.roles import is_year
-from chartq_core.planners.builtin.lexicon import Lexicon, Name
-from chartq_core.planners.builtin.linking import Link
-from chartq_core.planners.builtin.vocabulary import Lists
+from chartq_core.planners.builtin.language.lexicon import Lexicon, Name
+from chartq_core.planners.builtin.language.linking import Link
+from chartq_core.planners.builtin.language.vocabulary import Lists
 
 _FEW_NUMBERS = 10
 
@@ -37,9 +39,22 @@ def is_time(name: Name) -> bool:
     return column.temporal or is_year(column) or (column.numeric and name.words == ("year",))
 
 
+def days_spanned(column: Column) -> int:
+    """0 where it is unknown."""
+    try:
+        first, last = (dt.date.fromisoformat(str(e)[:10]) for e in (column.minimum, column.maximum))
+    except ValueError:
+        return 0
+    return (last - first).days
+
+
 def is_unique(name: Name) -> bool:
     distinct = column_of(name).distinct
     return distinct is not None and distinct == name.table.rows
+
+
+def hardly_repeats(name: Name) -> bool:
+    return (column_of(name).distinct or 0) > 0.6 * (name.table.rows or 0)
 
 
 def is_key(name: Name, lists: Lists) -> bool:
@@ -79,7 +94,9 @@ def label_of(table: Name, lexicon: Lexicon) -> Name | None:
         if not own and not set(name.words[-1:]) & set(lists.labels):
             return None
         plain = own or set(name.stems[:-1]) <= set(table.stems)
-        return (0.5 + 0.1 * (name.stems != table.stems) if own else lists.labels.index(name.words[-1])) + (0 if plain else 1.6)
+        return (
+            0.5 + 0.1 * (name.stems != table.stems) if own else lists.labels.index(name.words[-1])
+        ) + (0 if plain else 1.6)
 
     ranked = [(place, name) for name in texts if (place := rank(name)) is not None]
     return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
@@ -114,10 +131,8 @@ def time_like_links(lexicon: Lexicon, unit: str | None) -> list[Link]:
         years = isinstance(low, int) and isinstance(high, int) and 1500 <= low <= high <= 2100
         if unit in ("year", None) and years:
             return True
-        return (unit in ("day", None) and "date" in name.words) or (not unit and column.role == "ordered")
+        return (unit in ("day", None) and "date" in name.words) or (
+            not unit and column.role == "ordered"
+        )
 
     return [Link(name, 0.5) for name in lexicon.columns.values() if suits(name)]
-
-
-def measure_links(lexicon: Lexicon) -> list[Link]:
-    return [Link(name, 0.4) for name in lexicon.columns.values() if is_measure(name)]

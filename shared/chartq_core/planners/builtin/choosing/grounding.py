@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from chartq_core.data.catalog import Table
 from chartq_core.data.fields import Field, reachable
-from chartq_core.planners.builtin import traits
-from chartq_core.planners.builtin.lexicon import Lexicon, Name
-from chartq_core.planners.builtin.linking import FULL, Link
-from chartq_core.planners.builtin.reading import Condition, Reading, Term, Test
+from chartq_core.planners.builtin.grammar.reading import Condition, Reading, Term, Test
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.lexicon import Lexicon, Name
+from chartq_core.planners.builtin.language.linking import FULL, NAMED_IN_FULL, Link
 
 TIE = 0.015
 _MOST_ROOTS = 8
@@ -98,7 +98,9 @@ class _Grounder:
         hosts = [c.field.table for t, c in result.terms if c and t.need != "spare"]
         hosts += [k.name.table for m in self.reading.tables for k in m if k.score >= m[0].score]
         result.score -= 0.6 * (bool(hosts) and not any(table is result.root for table in hosts))
-        result.score -= sum(c.absent and not choice.field.path for c, _, choice in result.conditions)
+        result.score -= sum(
+            c.absent and not choice.field.path for c, _, choice in result.conditions
+        )
         for place, mention in enumerate(self.reading.tables):
             own = max((k.score for k in mention if k.name.table is result.root), default=0)
             related = any(link.name in self.fields for link in mention)
@@ -116,7 +118,9 @@ class _Grounder:
             return None
         best = max(choices, key=lambda choice: choice.score)
         rivals = [c for c in choices if c.score > best.score - TIE and not alike(c, best)]
-        if rivals and (term is None or term.need == "required" or _is_only_measure(term, best, self.reading)):
+        if rivals and (
+            term is None or term.need == "required" or _is_only_measure(term, best, self.reading)
+        ):
             self.result.doubts.append(Doubt(text, [best, *rivals]))
         weight = 1 if term is None or term.need == "required" else 0.4
         self.result.score += weight * best.score
@@ -137,13 +141,12 @@ class _Grounder:
             numeric = column.numeric or column.type == "boolean"
             score += 0.1 * traits.is_measure(name) - 0.3 * (not numeric) - 0.15 * bool(each.path)
         elif term.aggregate:
-            score += 0.04 * (name.words[-1] == "id")
+            score += 0.04 * (name.words[-1:] == ("id",))
         elif traits.is_measure(name) and not term.marker:
             score -= 0.15 * bool(each.path)
-        elif link.score < FULL + 0.06:
+        elif link.score < NAMED_IN_FULL:
             # Of "customer id" and "customer name", a chart by customer wants the name.
-            lists = self.lexicon.vocabulary.lists
-            score += 0.04 * (name.words[-1] in lists.labels[:1]) + 0.02 * (column.role == "category")
+            score += 0.04 * (name.words[-1:] == ("name",)) + 0.02 * (column.role == "category")
         return score
 
 

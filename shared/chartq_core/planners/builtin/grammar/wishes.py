@@ -5,9 +5,9 @@ from typing import Any
 
 from chartq_core.charts.parameters import Parameter
 from chartq_core.charts.template import Template
-from chartq_core.planners.builtin.items import Item, Sentence
-from chartq_core.planners.builtin.reading import Reading, Wish
-from chartq_core.planners.builtin.vocabulary import Cue
+from chartq_core.planners.builtin.grammar.reading import Reading, Wish
+from chartq_core.planners.builtin.language.items import Item, Sentence
+from chartq_core.planners.builtin.language.vocabulary import Cue
 
 Templates = Mapping[str, type[Template]]
 
@@ -59,6 +59,8 @@ def _settings(
             taken = beside
             factor = sentence.lists.multipliers.get(sentence.after(beside).word, 1)
             settings[name] = (parameter.name, (beside.number or 0) * factor)
+        elif parameter.kind == "values":
+            settings[name] = (parameter.name, [])
         elif parameter.kind == "boolean":
             settings[name] = (parameter.name, cue.choice != "false")
         elif cue.choice is not None:

@@ -1,0 +1,1 @@
+"""Read what a question's words ask for, whatever table or template will answer it."""

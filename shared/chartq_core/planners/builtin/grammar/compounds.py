@@ -1,0 +1,71 @@
+"""Neighbouring words that name one column between them: "product category", "origin city"."""
+
+from dataclasses import replace
+
+from chartq_core.planners.builtin.grammar.reading import Need
+from chartq_core.planners.builtin.language.items import Item, Sentence
+from chartq_core.planners.builtin.language.linking import FULL, Link
+
+_NEEDS: tuple[Need, ...] = ("optional", "likely", "likely", "required")
+_OF = ("of", "of each", "of every", "for each", "for", "each", "all")
+
+
+def is_modifier(sentence: Sentence, item: Item) -> bool:
+    """Whether the item only qualifies a surer neighbour, which is then the term."""
+    following = sentence.after(item, lambda other: other.word == "of")
+    if _is_column(following) and not following.used:
+        if through := _through_key(item, following):
+            following.links = through
+            return True
+        # "Product category" and "type of payment", but not "amount discount".
+        adjacent = following is sentence.after(item)
+        weak = _sureness(item) < 2 if adjacent else item.plain
+        if weak and _sureness(item) < _sureness(following):
+            return True
+    previous = sentence.before(item)
+    return _is_column(previous) and previous.drawn and _sureness(item) < 3
+
+
+def need_of(sentence: Sentence, item: Item) -> Need:
+    """How surely a column is meant, where no aggregate or marker introduces it."""
+    joint = sentence.after(item)
+    listed = (joint.cue("join") == "and" or joint.word == ",") and sentence.after(joint).columns
+    return "required" if listed else _NEEDS[_sureness(item)]
+
+
+def qualified(sentence: Sentence, item: Item) -> list[Link]:
+    """The item's columns, favouring those of a table named beside it: "names of the singers"."""
+    owner = sentence.after(item, lambda other: sentence.is_article(other) or other.word in _OF)
+    neighbours = [near for near in (owner, sentence.before(item)) if near.is_table]
+    tables = {link.name.table.name for near in neighbours for link in near.tables}
+    raised = (
+        replace(link, score=link.score + 0.3) if link.name.table.name in tables else link
+        for link in item.columns
+    )
+    return sorted(raised, key=lambda link: -link.score)
+
+
+def _is_column(item: Item) -> bool:
+    return bool(item.columns) and not item.is_table
+
+
+def _through_key(item: Item, following: Item) -> list[Link]:
+    """The columns of the row that a key such as `origin_id` points to."""
+    return [
+        replace(target, via=link.name.written)
+        for link in item.columns
+        for key in link.name.table.foreign_keys
+        for target in following.columns
+        if key.fields == (link.name.written,) and key.target == target.name.table.name
+    ]
+
+
+def _sureness(item: Item) -> int:
+    """From 0, for a word such as "order" where there is an order id, to 3, for a name in full."""
+    best = item.links[0]
+    last = best.name.words[-1] if best.name.words else ""
+    if best.score < 0.95 and last in ("id", "name") and last not in item.word:
+        return 0
+    if best.score < FULL and len(item.tokens) == 1:
+        return 1
+    return 2 if item.plain else 3

@@ -1,0 +1,193 @@
+"""Read conditions on numbers and dates, and find the column that each is about."""
+
+import datetime as dt
+from collections.abc import Collection
+
+from chartq_core.contracts.filters import IntervalRange, Point
+from chartq_core.planners.builtin.grammar.comparisons import Comparison, comparison_at
+from chartq_core.planners.builtin.grammar.cuts import cuts_from, read_cuts
+from chartq_core.planners.builtin.grammar.reading import Condition, Reading, Term, Test, Unclear
+from chartq_core.planners.builtin.grammar.subjects import condition, subject_before, take_subject
+from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.items import EDGE, Item, Sentence
+from chartq_core.planners.builtin.language.lexicon import Name
+from chartq_core.planners.builtin.language.linking import FULL, Link
+from chartq_core.planners.builtin.language.tokens import singular
+
+_OF_TIME = {"after", "before", "since", "until"}
+_OLDEST = 120
+
+
+def read_ranges(
+    sentence: Sentence, reading: Reading, today: dt.date, focus: Collection[Name]
+) -> None:
+    """`focus` holds the numbers that the conversation is about, for a bare "above 10"."""
+    read_cuts(sentence, reading)
+    earlier: Condition | None = None
+    end = EDGE
+    for item in sentence.unused():
+        if not (comparison := comparison_at(sentence, item, today)):
+            continue
+        joint = sentence.before(comparison.first, lambda other: other.filler and not other.cues)
+        subject = _subject(sentence, comparison)
+        joined = joint.cue("join", "group") or joint.word == ","
+        earlier = earlier if joined and subject is EDGE and sentence.before(joint) is end else None
+        links = [test.link for test in earlier.tests] if earlier else []
+        links = links or _columns(sentence, comparison, subject, focus)
+        if not (tests := [test for link in links if (test := comparison.test(link))]):
+            continue
+        end = _with_measurement(sentence, comparison, tests[0].link.name)
+        made = condition(sentence, comparison.first, end, tests)
+        take_subject(sentence, reading, subject, single=bool(tests[0].values))
+        rest = sentence.after(end, lambda other: other.cue("group") == "against")
+        if earlier:
+            _combine(reading, earlier, made, joint)
+        elif rest.cue("rest"):
+            rest.used = True
+            reading.terms.append(cuts_from([made]))
+        else:
+            reading.conditions.append(earlier := made)
+
+
+def _subject(sentence: Sentence, comparison: Comparison) -> Item:
+    """The item that names what is compared, if there is one."""
+    operand = comparison.operand
+    near = sentence.before(comparison.first, lambda o: o.word in ("is", "of", "=", "was", "are"))
+
+    def suits(name: Name) -> bool:
+        if operand.ends(name) is None:
+            return False
+        if not _is_dated(comparison) or traits.is_time(name):
+            return True
+        # "Id 2024" and "price between 1000 and 2000" hold no years.
+        named = any(link.name is name and link.score >= FULL for link in near.links)
+        return named and (comparison.kind == "between" or not traits.is_measure(name))
+
+    subject = subject_before(sentence, comparison.first, suits, past_tables=_is_dated(comparison))
+    following = sentence.after(comparison.last)
+    if comparison.kind != "equal" and not (_is_dated(comparison) or following.used):
+        counted = following.is_table or (
+            (following.cue("row") or following.unknown) and subject is EDGE
+        )
+        if counted and not _measurement(sentence, following):
+            raise _per_group(sentence, comparison.first, following)
+        # "More than 5 bedrooms" names its column last.
+        if any(suits(link.name) for link in following.columns):
+            following.used = subject is not EDGE and bool(
+                following.cue("unit") or following.word == subject.word
+            )
+            subject = following if subject is EDGE and not _is_age(sentence, following) else subject
+    lead = sentence.before(subject if subject is not EDGE else comparison.first, lambda o: o.filler)
+    earlier = sentence.items[: sentence.place(lead)] if lead.cue("aggregate") else []
+    if not _is_dated(comparison) and any(item.links or item.cue("only") for item in earlier):
+        raise _per_group(sentence, lead, comparison.last)
+    return subject
+
+
+def _is_dated(comparison: Comparison) -> bool:
+    period, number = comparison.operand.period, comparison.operand.number
+    return bool(period) and (number is None or comparison.kind in (*_OF_TIME, "equal", "between"))
+
+
+def _is_age(sentence: Sentence, unit: Item) -> bool:
+    return sentence.after(unit).word == "old"
+
+
+def _columns(
+    sentence: Sentence, comparison: Comparison, subject: Item, focus: Collection[Name]
+) -> list[Link]:
+    lexicon = sentence.lexicon
+    if subject is not EDGE:
+        return subject.columns
+    if _is_dated(comparison):
+        return traits.time_links(lexicon, years=True) or traits.time_like_links(lexicon, "year")
+    lead = sentence.before(comparison.first, lambda o: o.filler and o.word not in ("it", "they"))
+    if comparison.kind == "equal":
+        tables = (link.name for link in lead.links if lead.is_table and not link.name.column)
+        return [Link(key, 0.9) for t in tables if (key := traits.key_of_table(t, lexicon))]
+    if lead.word in ("it", "they") and sentence.has("aggregate"):
+        raise _per_group(sentence, lead, comparison.last)
+    # A bare "over 65" is about age where it describes someone, or else about the measure at hand.
+    measures = [name for name in lexicon.columns.values() if traits.is_measure(name)]
+    young = (comparison.operand.number or 0) <= _OLDEST
+    implied = [name for name in measures if young and set(name.words) <= sentence.lists.implied]
+    said = {k.name for item in sentence.items for k in item.columns[:1] if not item.is_table}
+    owners = {link.name.table.name for link in lead.links if lead.is_table}
+    describes = owners or lead.cue("row", "group", "which") or lead.values
+    tiers = (
+        [name for name in implied if describes and (name.table.name in owners or not owners)],
+        [name for name in measures if name in said],
+        [name for name in measures if name in focus],
+        [name for name in measures if name.table.name in owners],
+        implied,
+        measures if len(lexicon.tables) == 1 else [],
+    )
+    return [Link(name, 0.6) for name in next(filter(None, tiers), [])]
+
+
+def _measurement(sentence: Sentence, item: Item) -> frozenset[str] | None:
+    word = singular(item.word)
+    return next((group for group in sentence.lists.measurements if word in group), None)
+
+
+def _with_measurement(sentence: Sentence, comparison: Comparison, name: Name) -> Item:
+    """The comparison's last item, with a unit such as "minutes" if the column has no other."""
+    following = sentence.after(comparison.last)
+    said = _measurement(sentence, following)
+    if not said or _is_dated(comparison):
+        return comparison.last
+    if any(group != said and group & set(name.words) for group in sentence.lists.measurements):
+        raise Unclear(f'"{name.written}" is not in {following.text}, and I do not convert units.')
+    return following
+
+
+def _per_group(sentence: Sentence, first: Item, last: Item) -> Unclear:
+    words = sentence.written(first, last)
+    return Unclear(f'I can filter rows, but "{words}" is not a test of one row.')
+
+
+def _combine(reading: Reading, earlier: Condition, later: Condition, joint: Item) -> None:
+    """Two comparisons of one column, with a word between them."""
+    joint.used = True
+    compared = joint.cue("group") == "against"
+    links = [test.link for test in earlier.tests]
+    if compared and earlier.tests[0].span and not traits.is_time(links[0].name):
+        reading.conditions.remove(earlier)
+        reading.terms.append(cuts_from([earlier, later]))
+        return
+    either = joint.cue("join") == "or"
+    merged = [_merged(a, b, either) for a, b in zip(earlier.tests, later.tests, strict=False)]
+    if not all(merged) or later.exclude:
+        raise Unclear(f'I could not combine "{earlier.text}" with "{later.text}".')
+    earlier.tests = [found[0] for found in merged if found]
+    earlier.exclude ^= any(found[1] for found in merged if found)
+    if points := earlier.tests[0].values:
+        unit = {4: "year", 7: "month"}.get(len(str(points[0])), "day")
+        term = Term(later.text, links, marker="by", unit=unit)
+        term.need = "required" if compared else "optional"
+        reading.terms.append(term)
+
+
+def _merged(one: Test, other: Test, either: bool) -> tuple[Test, bool] | None:
+    """The test that both amount to, and whether it is to be negated."""
+    if (first := _points(one)) and (second := _points(other)):
+        return Test(one.link, values=(*first, *second)), False
+    if not (one.span and other.span):
+        return None
+    low, high = (one.span, other.span) if one.span.max is None else (other.span, one.span)
+    if low.max is not None or high.min is not None:
+        return None
+    if not either:
+        inside = low.model_copy(update={"max": high.max, "max_exclusive": high.max_exclusive})
+        return Test(one.link, span=inside), False
+    gap = IntervalRange(
+        min=high.max,
+        max=low.min,
+        min_exclusive=not high.max_exclusive,
+        max_exclusive=not low.min_exclusive,
+    )
+    return Test(one.link, span=gap), True
+
+
+def _points(test: Test) -> tuple[Point, ...]:
+    return (test.span.min,) if test.span and test.span.min == test.span.max else test.values

@@ -1,0 +1,1 @@
+"""Link a question's words to the data and to the vocabulary."""
