@@ -33,3 +33,7 @@
 - why: llama.cpp makes one call a turn unless asked for more, and some servers refuse the request.
   refusal: 'parallel_tool_calls'
   body: {parallel_tool_calls: null}
+
+- why: Some servers know only max_tokens, and vLLM refuses a limit that its context has no room for.
+  refusal: 'max_completion_tokens|in the completion'
+  body: {max_completion_tokens: null}

@@ -102,7 +102,8 @@ def test_a_slow_or_absent_server_is_named(ask_with, model):
 def test_declared_differences_are_sent(ask_with, model, settings, sent):
     script = model.script(COUNTS)
     ask_with(script.question, **settings)
-    usual = ("model", "messages", "tools", "tool_choice", "parallel_tool_calls")
+    usual = {"model", "messages", "tools", "tool_choice", "parallel_tool_calls"}
+    usual.add("max_completion_tokens")
     assert {key: value for key, value in script.requests[0].items() if key not in usual} == sent
 
 

@@ -145,22 +145,24 @@ class _Joins:
                 if path[:length] not in self.aliases:
                     self._join(path[:length])
 
-    def _source(self, table: str) -> exp.Table | exp.Subquery:
+    def _source(self, table: str, filtered: bool = True) -> exp.Table | exp.Subquery:
         self._on.tables_read.add(table)
-        return self._on.data.source(table)
+        return self._on.data.source(table, filtered)
 
     def _join(self, path: Path) -> None:
         hop, near = path[-1], self.aliases[path[:-1]]
         far = self.aliases[path] = free_name(hop.target, self.aliases.values())
         pairs = zip(hop.source_fields, hop.target_fields, strict=True)
         equal = (exp.EQ(this=column(a, near), expression=column(b, far)) for a, b in pairs)
-        source = _aliased(self._source(hop.target), far)
+        # A filter on staff picks the staff who are measured, not the bosses whom they point to.
+        filtered = hop.source != hop.target or not hop.up
+        source = _aliased(self._source(hop.target, filtered), far)
         self.query.append("joins", exp.Join(this=source, side="LEFT", on=exp.and_(*equal)))
         matched = sql("$key IS NOT NULL", key=column(hop.target_fields[0], far))
         if not hop.up and path == self._back[: len(path)]:
             self._on.note(f"Only rows of {hop.source} that {hop.target} refers to are counted.")
             self.query.where(matched, copy=False)
-        else:
+        elif filtered:
             self.query.where(self._on.data.narrowing.join_condition(hop, near, matched), copy=False)
 
 

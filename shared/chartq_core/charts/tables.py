@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
+import orjson
 from sqlglot import exp
 
+from chartq_core.charts.budgets import MAX_DATA_BYTES
 from chartq_core.charts.drawing import Drawing, Page, Result
 from chartq_core.charts.outputs import Output, free_name
 
@@ -38,6 +41,8 @@ def paged(
     if result.rows is None:
         on.note(f"The query returns at most {page.size:,} rows.")
         return result, "A table."
+    if on.page.size <= Page().size:
+        _cut_long_text(on, result.rows)
     shown = len(result.rows)
     if shown < page.size and not page.offset:
         return result, f"A table of {shown:,} {'row' if shown == 1 else 'rows'}."
@@ -47,3 +52,15 @@ def paged(
     if shown < total:
         on.note(sentence)
     return result, f"A table. {sentence}"
+
+
+def _cut_long_text(on: Drawing, rows: list[list[Any]]) -> None:
+    if len(orjson.dumps(rows)) <= MAX_DATA_BYTES:
+        return
+    places = [(row, at) for row in rows for at, value in enumerate(row) if isinstance(value, str)]
+    # A character takes up to four bytes.
+    longest = max(8, MAX_DATA_BYTES // (5 * len(places) or 1))
+    for row, at in places:
+        if len(row[at]) > longest:
+            row[at] = f"{row[at][:longest]}…"
+    on.note(f"Text is cut to {longest:,} characters here. An exported file has all of it.")

@@ -1,5 +1,6 @@
 """Field references: `column`, `table.column`, or `key.column` where two paths lead to a table."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -92,8 +93,24 @@ def _field(catalog: Catalog, start: Table, reference: str, path: Path, column: C
     if not _is_only(catalog, start, path):
         label = f"{readable(path[0].key_name).removesuffix(' id')} {label}"
     elif start.find(column.name) or column.name.lower() in ("name", "id", "title", "label"):
-        label = f"{table.label} {label}"
+        label = f"{_one_of(table.label)} {label}"
     return Field(reference, path, table, column, label)
+
+
+def _one_of(things: str) -> str:
+    """The singular, where it is plain.
+
+    >>> _one_of("products"), _one_of("countries"), _one_of("classes"), _one_of("status")
+    ('product', 'country', 'class', 'status')
+    """
+    for plural, singular in (
+        (r"(?<=\w{3}[^aeiouv])ies", "y"),
+        ("(?<=ss|ch|sh)es", ""),
+        ("(?<=..[^isu])s", ""),
+    ):
+        if re.search(f"{plural}$", things):
+            return re.sub(f"{plural}$", singular, things)
+    return things
 
 
 def _is_only(catalog: Catalog, start: Table, path: Path) -> bool:

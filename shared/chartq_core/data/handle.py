@@ -64,9 +64,9 @@ class DataHandle:
     def has_rows(self) -> bool:
         return self._package is not None and self._engine is not None
 
-    def source(self, table: str) -> exp.Table | exp.Subquery:
+    def source(self, table: str, filtered: bool = True) -> exp.Table | exp.Subquery:
         """What stands in a FROM clause for a table: its rows that pass the filters."""
-        condition = self.narrowing.condition(table)
+        condition = self.narrowing.condition(table) if filtered else None
         if condition is None:
             return trees.table(table)
         rows = select("SELECT * FROM $table", table=name(table)).where(condition, copy=False)

@@ -1,6 +1,7 @@
 """The data, described for a model in a bounded number of bytes."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,7 +9,7 @@ import orjson
 
 from chartq_core.data.catalog import Catalog, Column, Scalar, Table
 
-_BUDGET = 16_000
+_BUDGET = 18_000
 _TYPES = {"string": "text", "integer": "int", "boolean": "bool"}
 
 
@@ -22,7 +23,6 @@ class Detail:
 
 
 FULL = Detail(values=12, characters=160)
-_LEVELS = (FULL, Detail(6, 60), Detail(4, 0), Detail(2, 0), Detail(0, 0))
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,21 @@ class Overview:
 
 @lru_cache(maxsize=256)
 def overview(catalog: Catalog) -> Overview:
-    """The most detailed description that fits."""
-    widest = max(len(table.columns) for table in catalog.tables)
-    cuts = (Detail(0, 0, int(widest * 0.7**k)) for k in range(1, 40))
-    for detail in (*_LEVELS, *cuts):
-        text = "\n\n".join(_table(table, detail) for table in catalog.tables)
-        if len(text.encode()) <= _BUDGET:
-            break
-    return Overview(text, shortened=detail is not FULL)
+    """Until it fits, the table with the longest description loses some detail."""
+    texts = [_table(table, FULL) for table in catalog.tables]
+    sizes = [len(orjson.dumps(text)) for text in texts]
+    shortened = sum(sizes) > _BUDGET
+    # Columns are left out only once no table has anything else to drop.
+    for ladder in (_less_detail, _fewer_columns):
+        steps = {place: ladder(table) for place, table in enumerate(catalog.tables)}
+        while sum(sizes) > _BUDGET and steps:
+            place = max(steps, key=sizes.__getitem__)
+            if (detail := next(steps[place], None)) is None:
+                del steps[place]
+                continue
+            texts[place] = _table(catalog.tables[place], detail)
+            sizes[place] = len(orjson.dumps(texts[place]))
+    return Overview("\n\n".join(texts), shortened)
 
 
 def column_line(column: Column, detail: Detail = FULL) -> str:
@@ -67,6 +74,16 @@ def column_line(column: Column, detail: Detail = FULL) -> str:
 def written(name: str) -> str:
     """Anything but a plain name is a JSON string, so that none can pass for an instruction."""
     return name if re.fullmatch(r"[\w.]{1,80}", name) else orjson.dumps(name).decode()
+
+
+def _less_detail(_: Table) -> Iterator[Detail]:
+    yield from (Detail(6, 60), Detail(4, 0), Detail(2, 0), Detail(0, 0))
+
+
+def _fewer_columns(table: Table) -> Iterator[Detail]:
+    listed = len(table.columns)
+    while listed := listed * 3 // 4:
+        yield Detail(0, 0, listed)
 
 
 def _table(table: Table, detail: Detail) -> str:

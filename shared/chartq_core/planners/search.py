@@ -9,13 +9,29 @@ from chartq_core.data.roles import name_words
 
 Place = tuple[Table, Column]
 _LONGEST_VALUE = 5
+_FILLERS = {
+    "a",
+    "and",
+    "are",
+    "by",
+    "for",
+    "how",
+    "in",
+    "i",
+    "many",
+    "of",
+    "per",
+    "the",
+    "to",
+    "what",
+}
 
 
 def columns_about(catalog: Catalog, text: str) -> list[Place]:
     """The best first. A word counts for more the rarer it is, and most in a column's name."""
     places, index = _word_index(catalog)
     scores: Counter[int] = Counter()
-    for word in set(_words(text)):
+    for word in sorted(set(_words(text)) - _FILLERS):
         for place, weight in (found := index.get(word, {})).items():
             scores[place] += round(100 * weight * math.log(1 + len(places) / len(found)))
     return [places[place] for place, _ in scores.most_common()]

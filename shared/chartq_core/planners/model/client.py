@@ -51,6 +51,8 @@ class ModelClient:
             "model": self.model,
             "tool_choice": "required",
             "parallel_tool_calls": True,
+            # A small model can repeat itself until its context is full.
+            "max_completion_tokens": 4096,
         }
         for quirk in self._quirks:
             self._base |= {} if quirk.refusal else quirk.body
