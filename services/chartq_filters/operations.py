@@ -1,5 +1,6 @@
 """Apply a planner's operations to the active filters, or reject them all."""
 
+from chartq_core.charts.dimensions import MISSING
 from chartq_core.contracts.filters import MAX_FILTERS, Filter, with_ids
 from chartq_core.contracts.outcomes import FilterChange, FilterData
 from chartq_core.data.handle import DataHandle
@@ -68,6 +69,10 @@ def _changeable(active: list[Filter], wanted: str | None) -> Filter:
 
 def _checked(data: DataHandle, proposed: Filter) -> Filter:
     """The filter as the client should store it: the planner's own, with exact names and types."""
+    if proposed.point_values:
+        # A server that enforces the tool's schema cannot write null in a list of strings.
+        points = [None if value == MISSING else value for value in proposed.point_values]
+        proposed = proposed.model_copy(update={"point_values": points})
     rule = make_rule(data.catalog, proposed, data.time_zone)
     data.require_values(rule.field, proposed.point_values or [])
     exact: dict[str, object] = {

@@ -139,3 +139,12 @@ def test_a_shortened_list_accepts_an_unlisted_value_with_a_note(model_stack, mod
 
     assert "accepted unchecked" in ask("a")[1]["arguments"]["notes"][-1]
     assert [outcome["name"] for outcome in ask("b")] == ["FreeTextExplain"]
+
+
+@pytest.mark.parametrize("nothing", [None, "(missing)"])
+def test_missing_values_can_be_asked_for(model_stack, model, demo_frames, nothing):
+    script = model.script([add(point("delivery_days", nothing)), COUNTS])
+    change, chart = model_stack.ask(script.question).json()
+    unknown = demo_frames["orders"].query("delivery_days.isna()")
+    assert change["arguments"]["filter"]["pointValues"] == [None]
+    assert pairs(chart) == unknown.channel.value_counts().to_dict()
