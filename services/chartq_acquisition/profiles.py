@@ -1,11 +1,11 @@
 """Measure each column of a finished table, exactly, and give it a role."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from chartq_acquisition.columns.typed import column_type
 from chartq_acquisition.workbench import Workbench, parquet, stacked
 from chartq_core.data.catalog import Column, ColumnType
 from chartq_core.data.roles import with_role
@@ -17,19 +17,7 @@ _SAMPLE = 20
 _LONGEST_VALUE = 2000
 _COLUMN_CHARACTERS = 200_000
 _TABLE_CHARACTERS = 4_000_000
-_BATCH_CELLS = 2_000_000
 
-_TYPES: dict[str, ColumnType] = {
-    "VARCHAR": "string",
-    "BIGINT": "integer",
-    "DOUBLE": "number",
-    "DECIMAL": "number",
-    "BOOLEAN": "boolean",
-    "DATE": "date",
-    "TIMESTAMP": "datetime",
-    "TIMESTAMP WITH TIME ZONE": "datetime",
-    "TIME": "time",
-}
 _COUNTS = (
     "WITH counts AS (SELECT place, value, count(*) AS n FROM ($cells) "
     "WHERE value IS NOT NULL GROUP BY place, value) "
@@ -50,26 +38,16 @@ def profile(bench: Workbench, path: Path, rows: int) -> tuple[Column, ...]:
     described = bench.rows(sql("DESCRIBE SELECT * FROM $table", table=parquet(path)))
     stored = {name: kind for name, kind, *_ in described}
     columns: dict[str, Column] = {}
-    for names in _batches(stored, rows):
-        with bench.part(len(columns) / len(stored), (len(columns) + len(names)) / len(stored)):
-            columns |= {c.name: c for c in _measure(bench, path, names, stored[names[0]], rows)}
+    for batch in bench.batches(sorted(stored, key=stored.__getitem__), rows):
+        for kind, names in groupby(batch, stored.__getitem__):
+            columns |= {c.name: c for c in _measure(bench, path, list(names), kind, rows)}
     return tuple(with_role(c, rows) for c in _bounded([columns[name] for name in stored]))
-
-
-def _batches(stored: dict[str, str], rows: int) -> Iterator[list[str]]:
-    """Columns of one type share a query, as far as their values fit in memory together."""
-    by_type = defaultdict(list)
-    for name, kind in stored.items():
-        by_type[kind].append(name)
-    size = max(1, min(250, _BATCH_CELLS // max(rows, 1)))
-    for names in by_type.values():
-        yield from (names[start : start + size] for start in range(0, len(names), size))
 
 
 def _measure(
     bench: Workbench, path: Path, names: list[str], stored: str, rows: int
 ) -> Iterator[Column]:
-    kind = _TYPES[stored.split("(")[0]]
+    kind = column_type(stored)
     labels = kind in ("string", "boolean")
     query = sql(
         _BY_FREQUENCY if labels else _BY_VALUE,
@@ -104,7 +82,7 @@ def _scalar(text: str, kind: ColumnType) -> Any:
     if kind == "integer":
         return int(text)
     if kind == "number":
-        return float(Decimal(text))
+        return float(text)
     return text.replace(" ", "T").replace("+00", "+00:00") if kind == "datetime" else text
 
 

@@ -1,54 +1,64 @@
-"""The acquisition step: files in, a package out."""
+"""The acquisition step: files or corrections in, a version of a package out."""
 
-import datetime as dt
-import shutil
-from contextlib import closing
-from pathlib import PurePosixPath
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 
-from chartq_acquisition.profiles import profile
-from chartq_acquisition.workbench import Workbench, parquet
+from chartq_acquisition.revision import revise
+from chartq_acquisition.upload import build_package
+from chartq_acquisition.workbench import Workbench
 from chartq_core.contracts.jobs import Progress
 from chartq_core.contracts.outcomes import Acquisition, DataAcquired
-from chartq_core.contracts.packages import Upload
-from chartq_core.data.catalog import Catalog, Table
+from chartq_core.contracts.packages import Revision, Upload
 from chartq_core.data.package import Package
+from chartq_core.data.store import Shelf
+from chartq_core.errors import NotFound
 from chartq_core.jobs.steps import Run
-from chartq_core.sql.trees import sql
+
+_SAVING = Progress(message="Saving", fraction=1)
 
 
 def acquire(run: Run) -> None:
-    upload = run.order.request
-    assert isinstance(upload, Upload)
-    with (
-        run.runtime.store.scratch() as scratch,
-        closing(Workbench(scratch, run.runtime.settings, run.report)) as bench,
-    ):
-        folder = scratch / "package"
-        folder.mkdir()
-        tables, paths = [], {}
-        for index, file in enumerate(upload.files):
-            name, copy = PurePosixPath(file.name), bench.new_file()
-            shutil.copyfile(file.path, copy)
-            source = sql("read_csv($path, sample_size = -1, header = true)", path=str(copy))
-            source = parquet(copy) if name.suffix == ".parquet" else source
-            paths[name.stem] = f"{index}.parquet"
-            target = folder / paths[name.stem]
-            rows = bench.write(sql("SELECT * FROM $source", source=source), target, 100)
-            tables.append(Table(name=name.stem, rows=rows, columns=profile(bench, target, rows)))
-        run.report(Progress(message="Saving", fraction=1))
-        package = Package(
-            id=run.job,
-            version=1,
-            name=upload.options.name or tables[0].name,
-            created=dt.datetime.now(dt.UTC),
-            notes=(),
-            catalog=Catalog(tables=tuple(tables)),
-            folder=folder,
-            paths=paths,
-            reading={},
-        )
-        info = run.runtime.store.shelf(run.order.identity).publish(package).info()
-    sources = [file.name for file in upload.files]
-    run.outcomes.append(
-        DataAcquired(arguments=Acquisition(package=info.id, tables=info.tables, sources=sources))
+    """Safe to run again for the same job: the result is saved once."""
+    request, shelf = run.order.request, run.runtime.store.shelf(run.order.identity)
+    shelf.require_write()
+    if isinstance(request, Upload):
+        package = _upload(run, shelf, request)
+    else:
+        assert isinstance(request, Revision)
+        package = _revise(run, shelf, request)
+    acquisition = Acquisition(
+        package=package.id,
+        tables=package.info().tables,
+        sources=[source["name"] for source in package.reading["sources"]],
+        notes=list(package.notes),
     )
+    run.outcomes.append(DataAcquired(arguments=acquisition))
+
+
+def _upload(run: Run, shelf: Shelf, upload: Upload) -> Package:
+    with suppress(NotFound):
+        return shelf.open(run.job)
+    with _workbench(run) as bench:
+        package = build_package(bench, upload, run.job, run.runtime.store.inbox(run.job))
+        run.report(_SAVING)
+        return shelf.publish(package)
+
+
+def _revise(run: Run, shelf: Shelf, revision: Revision) -> Package:
+    with _workbench(run) as bench:
+
+        def change(current: Package) -> Package:
+            revised = revise(bench, current, revision.corrections, run.job)
+            run.report(_SAVING)
+            return revised
+
+        return shelf.revise(revision.package, change)
+
+
+@contextmanager
+def _workbench(run: Run) -> Iterator[Workbench]:
+    with (
+        run.runtime.store.scratch() as folder,
+        closing(Workbench(folder.resolve(), run.runtime.settings, run.report)) as bench,
+    ):
+        yield bench

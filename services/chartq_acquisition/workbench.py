@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from duckdb.sqltypes import DuckDBPyType
 from sqlglot import exp
 
 from chartq_core.contracts.jobs import Progress
@@ -22,6 +23,10 @@ _MOST_THREADS = 4
 _REPORT_EVERY_S = 0.25
 _ROW_GROUP_BYTES = 24 * 2**20
 _ROW_GROUP_ROWS = 122_880
+_BATCH_CELLS = 2_000_000
+_BATCH_COLUMNS = 250
+
+_T = TypeVar("_T")
 
 
 class Workbench:
@@ -29,6 +34,8 @@ class Workbench:
         self, folder: Path, settings: Settings, report: Callable[[Progress], None]
     ) -> None:
         self.folder = folder
+        self.package = folder / "package"
+        self.package.mkdir()
         self.settings = settings
         self._report = report
         self._serial = itertools.count()
@@ -43,7 +50,7 @@ class Workbench:
         self._connection.execute(
             f"SET threads = {min(os.cpu_count() or 1, _MOST_THREADS)};"
             "SET enable_progress_bar = true; SET enable_progress_bar_print = false;"
-            "SET enable_external_file_cache = false"
+            "SET enable_external_file_cache = false; SET parquet_metadata_cache = true"
         )
         lock(self._connection, folders=[folder])
 
@@ -67,6 +74,10 @@ class Workbench:
                 wait([result], _REPORT_EVERY_S)
         return result.result()
 
+    def columns(self, table: exp.Expr) -> list[tuple[str, DuckDBPyType]]:
+        self.rows(sql("SELECT * FROM $table LIMIT 0", table=table))
+        return [(name, kind) for name, kind, *_ in self._connection.description]
+
     def write(self, query: exp.Expr, path: Path, row_bytes: int) -> int:
         """Write a query's rows, in order, as Parquet. Returns how many there are."""
         group = max(2048, min(_ROW_GROUP_ROWS, _ROW_GROUP_BYTES // max(row_bytes, 1)))
@@ -76,12 +87,42 @@ class Workbench:
     def unpacked(self, size: int) -> None:
         """Count bytes of data against the upload limit."""
         self._unpacked += size
-        if self._unpacked > self.settings.max_upload_bytes:
+        self.limit_bytes(self._unpacked)
+
+    def limit_bytes(self, size: int) -> None:
+        if size > self.settings.max_upload_bytes:
             raise TooLarge(
                 "upload_too_large",
                 f"The data is larger than {self.settings.max_upload_bytes:,} bytes once unpacked. "
                 "Send less, or raise CHARTQ_MAX_UPLOAD_BYTES.",
             )
+
+    def limit_columns(self, count: int) -> None:
+        if count > self.settings.max_columns:
+            raise TooLarge(
+                "too_many_columns",
+                f"It has {count:,} columns, and the limit is {self.settings.max_columns:,}. "
+                "Send fewer, or raise CHARTQ_MAX_COLUMNS.",
+            )
+
+    def limit_tables(self, count: int) -> None:
+        if count > self.settings.max_tables:
+            raise TooLarge(
+                "too_many_tables",
+                f"There are more than {self.settings.max_tables:,} tables. "
+                "Send fewer, or raise CHARTQ_MAX_TABLES.",
+            )
+
+    def batches(self, columns: Sequence[_T], rows: int) -> Iterator[Sequence[_T]]:
+        """As many columns at a time as fit in memory together, each batch a part of the work."""
+        size = max(1, min(_BATCH_COLUMNS, _BATCH_CELLS // max(rows, 1)))
+        low, high = self._span
+        for start in range(0, len(columns), size):
+            first, last = start / len(columns), min(1, (start + size) / len(columns))
+            self._span = (low + (high - low) * first, low + (high - low) * last)
+            self.advance(0)
+            yield columns[start : start + size]
+        self._span = (low, high)
 
     @contextmanager
     def part(self, start: float, end: float, message: str | None = None) -> Iterator[None]:
@@ -109,6 +150,12 @@ def parquet(path: Path) -> exp.Expr:
     return sql("read_parquet($path, hive_partitioning = false)", path=str(path))
 
 
+def array(items: Sequence[exp.Expr | str | int]) -> exp.Array:
+    return exp.Array(
+        expressions=[item.copy() if isinstance(item, exp.Expr) else literal(item) for item in items]
+    )
+
+
 def stacked(source: exp.Expr, values: Sequence[exp.Expr]) -> exp.Expr:
     """Several columns as rows of `(place, value)`, so one short query serves any width."""
     if len(values) == 1:
@@ -117,7 +164,7 @@ def stacked(source: exp.Expr, values: Sequence[exp.Expr]) -> exp.Expr:
         )
     return sql(
         "SELECT unnest($places) AS place, unnest($values) AS value FROM $source",
-        places=exp.Array(expressions=[literal(place) for place in range(len(values))]),
-        values=exp.Array(expressions=[value.copy() for value in values]),
+        places=array(range(len(values))),
+        values=array(values),
         source=source,
     )

@@ -1,0 +1,1 @@
+"""Decide what each column holds, and convert it."""

@@ -1,0 +1,107 @@
+"""Excel and OpenDocument workbooks. Each sheet is a table."""
+
+import datetime as dt
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+
+import python_calamine as calamine
+
+from chartq_acquisition.drafts import Draft, Entry, Found
+from chartq_acquisition.grids.body import grid_draft
+from chartq_acquisition.grids.cells import look
+from chartq_acquisition.grids.header import HEAD_ROWS, find_header
+from chartq_acquisition.grids.staging import stage_rows
+from chartq_acquisition.workbench import Workbench
+from chartq_core.contracts.packages import ReadOptions
+from chartq_core.errors import Invalid
+
+_Range = tuple[tuple[int, int], tuple[int, int]]
+
+
+def workbook_tables(bench: Workbench, entry: Entry) -> list[Found]:
+    with _explained(), entry.path.open("rb") as file:
+        book = calamine.CalamineWorkbook.from_filelike(file)
+    sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    bench.limit_tables(len(sheets))
+    found = [Found(s.name, entry.name, partial(_draft, bench, book, s)) for s in sheets]
+    # "Sheet1" says less than the file's name.
+    if found and found[0].name.rstrip(" 1").lower() in ("sheet", "tabelle", "feuil", "hoja"):
+        with _explained():
+            if all(not book.get_sheet_by_name(sheet.name).start for sheet in sheets[1:]):
+                return [replace(found[0], name=entry.stem)]
+    return found
+
+
+def _draft(
+    bench: Workbench,
+    book: calamine.CalamineWorkbook,
+    about: calamine.SheetMetadata,
+    options: ReadOptions,
+) -> Draft | None:
+    with _explained():
+        sheet = book.get_sheet_by_name(about.name)
+        if sheet.start is None:
+            return None
+        bench.limit_columns(sheet.width)
+        try:
+            merged = [(a, b) for a, b in sheet.merged_cell_ranges if b[0] > a[0]]
+        except calamine.CalamineError:  # OpenDocument files do not give them.
+            merged = []
+        rows = ([_text(value) for value in row] for row in sheet.iter_rows(preserve_errors=True))
+        head = list(islice(rows, max(sheet.start[0], options.header_row or 0) + HEAD_ROWS))
+        header = find_header(head, options.header_row)
+        if header is None:
+            return None
+        merged = [(a, b) for a, b in merged if a[0] >= header.rows]
+        body = _unmerged(chain(head[header.rows :], rows), header.rows, sheet.start[1], merged)
+        staged = stage_rows(bench, body, len(header.names))
+    if merged:
+        header.notes.append("A label merged over several rows was repeated in each of them.")
+    if about.visible != calamine.SheetVisibleEnum.Visible:
+        header.notes.append("This sheet is hidden in its workbook.")
+    return grid_draft(bench, header, staged, options, "program")
+
+
+def _text(value: object) -> str:
+    """A cell as it would be typed. Excel shows 15 digits, and the rest is arithmetic noise."""
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n")
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 2**63 else f"{value:.15g}"
+    if isinstance(value, dt.timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return value.value if isinstance(value, calamine.CellError) else str(value)
+
+
+def _unmerged(
+    rows: Iterable[list[str]], top: int, left: int, merged: Sequence[_Range]
+) -> Iterator[list[str]]:
+    """A merged label belongs to each of its rows. A merged amount must be counted only once."""
+    ends = {(a[0], a[1] - left): b[0] for a, b in merged}
+    carried: dict[int, tuple[int, str]] = {}
+    for number, row in enumerate(rows, top):
+        for place in range(len(row)) if ends else ():
+            if (number, place) in ends and (place == 0 or look(row[place]) != "number"):
+                carried[place] = ends[number, place], row[place]
+            elif place in carried and number <= carried[place][0]:
+                row[place] = carried[place][1]
+        yield row
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except calamine.PasswordError as error:
+        raise Invalid("encrypted_file", "It has a password. Save a copy without one.") from error
+    except calamine.CalamineError as error:
+        raise Invalid("damaged_file", f"It cannot be read as a workbook: {error}.") from error
+    except BaseException as error:
+        # A panic in the Rust library is not an Exception, and its class cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise Invalid("damaged_file", "It cannot be read as a workbook.") from error

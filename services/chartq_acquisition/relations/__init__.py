@@ -1,0 +1,1 @@
+"""How tables relate: keys and cubes."""
