@@ -17,7 +17,7 @@ _NO_ANSWER = ("Rebuff", "ClarifyVariable")
 
 class BuiltinPlanner:
     def __init__(self, skills: list[Path]) -> None:
-        self._vocabulary = load_vocabulary(tuple(skills))
+        self.vocabulary = load_vocabulary(tuple(skills))
 
     def plan(self, brief: Brief) -> Plan:
         if brief.exchanges and brief.exchanges[-1].rejected:
@@ -38,7 +38,7 @@ class BuiltinPlanner:
         try:
             if len(question) > _LONGEST_QUESTION:
                 raise Unclear("That is too long for me. Ask for one chart, in a sentence or two.")
-            return answer(question, brief, lexicon_of(brief.catalog, self._vocabulary))
+            return answer(question, brief, lexicon_of(brief.catalog, self.vocabulary))
         except Unclear as unclear:
             return [replies.call(replies.rebuff(str(unclear)))]
 
@@ -50,12 +50,12 @@ class BuiltinPlanner:
         call = rejection.call
         if call.name in (*_NO_ANSWER, FreeTextExplain.__name__):
             return replies.call(replies.rebuff("I could not answer that from this data."))
-        if call.name not in self._vocabulary.templates:
+        if call.name not in self.vocabulary.templates:
             return call
         kept = {
             name: value
             for name, value in call.arguments.items()
-            if value not in self._vocabulary.parameter(call.name, name).look
+            if value not in self.vocabulary.parameter(call.name, name).look
         }
         return ToolCall(name=call.name, arguments=kept)
 

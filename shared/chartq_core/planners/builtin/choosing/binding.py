@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from chartq_core.charts.parameters import suits
 from chartq_core.charts.template import Template
@@ -146,9 +147,12 @@ def _in_order(binding: Binding, slots: tuple[Slot, ...]) -> float:
 
 def _implied(slot: Slot, binding: Binding, grounding: Grounding, lexicon: Lexicon) -> Use | None:
     kind, lists = slot.parameter.binds or "any", lexicon.vocabulary.lists
+    if not (slot.words.columns or kind in ("date", "axis")):
+        return None
     taken = {use.name for _, use in binding.filled}
     free = [name for name in lexicon.of(grounding.root) if name not in taken]
-    found = [n for n in free if slot.is_named_for(n) and suits(kind, traits.column_of(n))]
+    named = filter(slot.is_named_for, free if slot.words.columns else ())
+    found = [name for name in named if suits(kind, traits.column_of(name))]
     if len(found) > 1:
         # Of several, a yes or no makes the event, and a key the subject.
         found = [n for n in found if traits.yes_and_no(n, lists) or traits.is_key(n, lists)]
@@ -157,8 +161,8 @@ def _implied(slot: Slot, binding: Binding, grounding: Grounding, lexicon: Lexico
         and kind in ("date", "axis")
         and (slot.parameter.required or not slot.words.columns)
     ):
-        times = (n for n in free if traits.is_time(n) and suits(kind, traits.column_of(n)))
-        found = list(times)[:1]
+        times = (name for name in free if traits.is_time(name))
+        found = list(islice((n for n in times if suits(kind, traits.column_of(n))), 1))
     if len(found) != 1:
         return None
     return Use(found[0], fields_of(lexicon, grounding.root.name)[found[0]][0])

@@ -125,6 +125,8 @@ def _as_category(use: Use, name: Name) -> float | None:
         return 1
     if name.table.cube and traits.is_measure(name):
         return None
+    if use.is_measure and "sort" in use.roles:
+        return None
     if traits.is_measure(name):
         few = traits.is_discrete(name)
         base = 0.95 if few else 0.2 if (column.distinct or 0) <= MAX_COLORS else -0.5

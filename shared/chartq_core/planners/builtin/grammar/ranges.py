@@ -160,7 +160,12 @@ def _combine(reading: Reading, earlier: Condition, later: Condition, joint: Item
     if not all(merged) or later.exclude:
         raise Unclear(f'I could not combine "{earlier.text}" with "{later.text}".')
     earlier.tests = [found[0] for found in merged if found]
-    earlier.exclude ^= any(found[1] for found in merged if found)
+    if any(found[1] for found in merged if found):
+        earlier.exclude = not earlier.exclude
+        # Excluding the gap would keep the rows that have no value at all.
+        if traits.column_of(links[0].name).missing != 0:
+            known = [Test(link, values=(None,)) for link in links]
+            reading.conditions.append(Condition(later.text, known, exclude=True))
     if points := earlier.tests[0].values:
         unit = {4: "year", 7: "month"}.get(len(str(points[0])), "day")
         term = Term(later.text, links, marker="by", unit=unit)

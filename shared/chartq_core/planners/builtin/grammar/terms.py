@@ -180,6 +180,11 @@ class _TermReader:
         if is_modifier(self.sentence, item):
             return
         lead, links = self.lead, qualified(self.sentence, item)
+        many = traits.is_measure(links[0].name) and not traits.is_discrete(links[0].name)
+        if lead.marker == "split" and many:
+            raise Unclear(
+                f'I cannot divide by "{item.text}". To make groups of it, say where to cut it.'
+            )
         led = lead.groups or lead.aggregates or lead.joined
         need = "required" if led else need_of(self.sentence, item)
         for aggregate in self._aggregates_for(item, links[0]):

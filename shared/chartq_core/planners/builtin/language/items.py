@@ -7,7 +7,7 @@ from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.lexicon import Held, Lexicon
 from chartq_core.planners.builtin.language.linking import FULL, Link, Span, name_links, value_links
 from chartq_core.planners.builtin.language.spelling import respell
-from chartq_core.planners.builtin.language.tokens import Token, is_acronym, tokenise
+from chartq_core.planners.builtin.language.tokens import Token, is_acronym, singular, tokenise
 from chartq_core.planners.builtin.language.vocabulary import Cue, Vocabulary
 
 _LEADS = {"group", "aggregate", "role", "extreme", "bin"}
@@ -226,6 +226,9 @@ _VERB_LEADS = {"and", "to", "you", "please", "then"}
 def _narrowed(item: Item, lexicon: Lexicon) -> Item:
     """Drop the meanings that a stronger one of another kind rules out."""
     kinds = {cue.kind for cue in item.cues}
+    if "rate" in kinds:
+        # The stemmer takes "rate" and "rating" for one word.
+        item.links = [link for link in item.links if singular(item.word) in link.name.words]
     named = item.links[0].score if item.links else 0
     valued = item.values[0].score if item.values else 0
     if not item.quoted and all(t.text in lexicon.vocabulary.lists.grammar for t in item.tokens):

@@ -1,13 +1,15 @@
 """A catalog's names and values, indexed by their words."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
 from chartq_core.data.catalog import Catalog, Column, Scalar, Table
-from chartq_core.planners.builtin.language.tokens import key_of, singular, stem, words_of
+from chartq_core.planners.builtin.language.tokens import folded, key_of, singular, stem, words_of
 from chartq_core.planners.builtin.language.vocabulary import Vocabulary
 
+_WORD = re.compile(r"[^\W_]+")
 _LONGEST_VALUE = 120
 _FEW_VALUES = 60
 
@@ -100,7 +102,7 @@ class Lexicon:
         for word in dict.fromkeys(name.stems):
             self.by_stem[word].append(name)
         if name.column:
-            told = words_of(name.column.description[:300].lower())
+            told = set(_WORD.findall(folded(name.column.description[:300])))
             for word in {stem(word) for word in told if not self.vocabulary.is_plain(word)}:
                 self.described[word].append(name)
 
@@ -111,13 +113,14 @@ class Lexicon:
         spellings: list[str] = []
         few = (name.column.distinct or len(name.column.values)) <= _FEW_VALUES
         for value in name.column.values:
-            if len(text := str(value)) > _LONGEST_VALUE or not (key := key_of(text)):
+            if len(text := folded(str(value))) > _LONGEST_VALUE:
                 continue
-            self.values[key].append((name, value))
-            if few and len(words := words_of(text.lower())) <= 5:
-                spellings += words
-                for word in dict.fromkeys(map(stem, words)):
-                    self.value_stems[word].append((name, value))
+            held, words = (name, value), _WORD.findall(text)
+            self.values["".join(words)].append(held)
+            for word in set(words) if few and len(words) <= 5 else ():
+                if word.isalpha():
+                    spellings.append(word)
+                    self.value_stems[stem(word)].append(held)
         return spellings
 
 

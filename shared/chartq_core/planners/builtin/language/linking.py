@@ -1,6 +1,6 @@
 """Find every stretch of a question that could name a table, a column or a value."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -87,12 +87,12 @@ def _keys(tokens: list[Token]) -> Iterator[tuple[Span, str]]:
 def _part_of_value(token: Token, lexicon: Lexicon) -> list[Link]:
     """Another form of a value ("refunds"), or a word that only one value of a column has."""
     held = lexicon.value_stems.get(token.stem, []) if len(token.text) > 3 else []
-    names = [name for name, _ in held]
+    holders = Counter(name for name, _ in held)
     common = token.stem in lexicon.vocabulary.stems
     return [
         Link(name, 0.75 if whole else 0.5, value)
         for name, value in held
-        if (whole := len(words_of(str(value))) == 1) or (names.count(name) == 1 and not common)
+        if (whole := str(value).isalpha()) or (holders[name] == 1 and not common)
     ]
 
 

@@ -47,7 +47,7 @@ def _inside_names(tokens: list[Token], lexicon: Lexicon) -> set[Token]:
         key = ""
         for end, token in enumerate(tokens[start : start + 6], start + 1):
             key += token.text
-            if key in lexicon.values or singular(key) in lexicon.by_key:
+            if (key and key in lexicon.values) or singular(key) in lexicon.by_key:
                 held.update(tokens[start:end])
     return held
 

@@ -25,6 +25,7 @@ _TOKEN = re.compile(
 _QUOTED = re.compile(r"""(?<!\w)(?:"(.+?)"|“(.+?)”|‘(.+?)’|'(.+?)'|`(.+?)`)(?!\w)""")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_SIMPLE = re.compile(r"[a-z_ ]*")
 _SPELLED = {"n't": "not", "n’t": "not", "-": "to", "–": "to"}
 # A stemmer holds state while it works, so threads cannot share one.
 _stemmers = threading.local()
@@ -68,8 +69,8 @@ def tokenise(text: str) -> list[Token]:
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    if text.isascii() and text.islower() and text.replace(" ", "").isalpha():
-        return tuple(text.split())
+    if _SIMPLE.fullmatch(text):
+        return tuple(text.replace("_", " ").split())
     return tuple(token.text for token in tokenise(text) if token.kind != "stop")
 
 
