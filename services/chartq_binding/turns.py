@@ -7,14 +7,15 @@ from chartq_core.charts.splits import TooManyCategories
 from chartq_core.contracts.calls import ToolCall
 from chartq_core.contracts.outcomes import Outcome, RenderVisualization
 from chartq_core.contracts.turns import Turn
+from chartq_core.conversation.corrections import Corrections
 from chartq_core.conversation.dialogue import Dialogue, GaveUp, Offer, Rejected, require_offered
 from chartq_core.conversation.figures import require_known_figures, require_users_number
 from chartq_core.conversation.texts import TEXT_TOOLS, text_outcome
 from chartq_core.errors import Invalid
 from chartq_core.jobs.steps import Run
 from chartq_core.planners import tools
+from chartq_core.planners.tools import is_filtering
 
-_FILTERING = tools.ApplyFilterOperations.__name__
 _WORDED = ("title", "description", "spec")
 
 
@@ -22,39 +23,40 @@ def bind_turn(run: Run, turn: Turn) -> None:
     dialogue = Dialogue(run, turn)
     # A fault in the request's own filters is the client's to hear, not the planner's to correct.
     _ = dialogue.data.filter_notes
+    corrections = Corrections(run.state.calls, dialogue.filters)
     for call in run.state.calls:
-        run.outcomes.append(_settle(dialogue, call))
+        if not is_filtering(call):
+            # Two calls that are spelled differently may come to the same chart.
+            outcomes = _settle(dialogue, call, corrections)
+            run.outcomes += [outcome for outcome in outcomes if outcome not in run.outcomes]
 
 
-def _settle(dialogue: Dialogue, first: ToolCall) -> Outcome:
+def _settle(dialogue: Dialogue, first: ToolCall, corrections: Corrections) -> list[Outcome]:
     runtime = dialogue.run.runtime
     offer = Offer(
         runtime.library.offered(dialogue.data.catalog),
         (tools.Freehand, tools.FreeTextExplain, tools.ClarifyVariable, tools.Rebuff),
     )
-    others = [(call.name, call.arguments) for call in dialogue.run.state.calls if call is not first]
 
-    def attempt(calls: list[ToolCall]) -> Outcome:
-        # A correction often repeats the calls that already stand.
-        fresh = [call for call in calls if (call.name, call.arguments) not in others] or calls
-        if dialogue.run.state.filters is not None:
-            fresh = [call for call in fresh if call.name != _FILTERING] or fresh
+    def attempt(calls: list[ToolCall]) -> list[Outcome]:
+        fresh = corrections.replacing(first, calls)
+        outcomes = []
         for call in fresh:
             require_offered(call, offer, also=[*runtime.library.templates, first.name])
-        try:
-            return _carry_out(dialogue, fresh[0])
-        except TooManyCategories:
-            raise
-        except Invalid as error:
-            raise Rejected(fresh[0], error) from error
+            try:
+                outcomes.append(_carry_out(dialogue, call))
+            except Invalid as error:
+                raise Rejected(call, error) from error
+        corrections.accept(fresh)
+        return outcomes
 
     result = dialogue.settle(offer, attempt, [first])
     if not isinstance(result, GaveUp):
         return result.value
-    crowded = [error for error in result.errors if isinstance(error, TooManyCategories)]
+    crowded = [e.__cause__ for e in result.errors if isinstance(e.__cause__, TooManyCategories)]
     if crowded and "summary" in runtime.library.templates:
-        return _value_counts(dialogue, crowded[-1])
-    return result.explanation("I could not draw that.")
+        return [_value_counts(dialogue, crowded[-1])]
+    return [result.explanation("I could not draw that.")]
 
 
 def _carry_out(dialogue: Dialogue, call: ToolCall) -> Outcome:

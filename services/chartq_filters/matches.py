@@ -1,9 +1,9 @@
 """A planner's filter never silently matches nothing."""
 
 from chartq_core.data.handle import DataHandle
-from chartq_core.data.literals import as_period, as_value
 from chartq_core.data.rules import Rule
 from chartq_core.errors import Invalid, listing, quoted
+from chartq_filters.profiles import ruled_out
 
 
 def require_matches(data: DataHandle, rule: Rule) -> None:
@@ -15,9 +15,17 @@ def require_matches(data: DataHandle, rule: Rule) -> None:
         if not others or not data.with_filters([rule.filter]).keeps_rows(rule.subject.name):
             raise _matches_nothing(rule)
         raise _contradicts(rule, data.narrowing.reaching(rule.subject.name))
-    if _outside_the_range(rule):
+    if rule.filter.scope:
+        return
+    if ruled_out([rule]):
         raise _matches_nothing(rule)
-    if rivals := [other for other in others if _disjoint(rule, other)]:
+    rivals = [
+        other
+        for other in others
+        if other.field.column is rule.field.column
+        and (other.field.path, other.filter.scope) == (rule.field.path, None)
+    ]
+    if rivals and ruled_out([rule, *rivals]):
         raise _contradicts(rule, rivals)
 
 
@@ -36,33 +44,3 @@ def _contradicts(rule: Rule, others: list[Rule]) -> Invalid:
         f"No rows match {quoted(rule.describe())} together with {listing(rivals)}. "
         "If it is meant to replace one of those, modify that one.",
     )
-
-
-def _is_plain(rule: Rule) -> bool:
-    return not (rule.filter.exclude or rule.filter.scope)
-
-
-def _outside_the_range(rule: Rule) -> bool:
-    span, column = rule.filter.interval_range, rule.field.column
-    low, high = column.minimum, column.maximum
-    if span is None or low is None or high is None or not _is_plain(rule):
-        return False
-    if column.numeric and not (isinstance(low, str) or isinstance(high, str)):
-        least, most = (b if b is None else float(as_value(column, b)) for b in (span.min, span.max))
-        above = least is not None and (least >= high if span.min_exclusive else least > high)
-        return above or (most is not None and (most <= low if span.max_exclusive else most < low))
-    if column.temporal and isinstance(low, str) and isinstance(high, str):
-        # By whole days, since the client's range says nothing of time zones.
-        if span.min is not None and as_period(column, span.min)[0].isoformat()[:10] > high[:10]:
-            return True
-        if span.max is not None:
-            start, end = as_period(column, span.max)
-            return (end or start).isoformat()[:10] < low[:10]
-    return False
-
-
-def _disjoint(one: Rule, other: Rule) -> bool:
-    a, b = one.filter.point_values, other.filter.point_values
-    same = one.field.column is other.field.column and one.field.path == other.field.path
-    comparable = same and _is_plain(one) and _is_plain(other) and not one.field.column.temporal
-    return bool(comparable and a and b and not set(map(str, a)) & set(map(str, b)))

@@ -3,6 +3,7 @@
 from chartq_core.charts.dimensions import MISSING
 from chartq_core.contracts.filters import MAX_FILTERS, Filter, with_ids
 from chartq_core.contracts.outcomes import FilterChange, FilterData
+from chartq_core.data.fields import resolve
 from chartq_core.data.handle import DataHandle
 from chartq_core.data.literals import as_value
 from chartq_core.data.rules import Rule, make_rule
@@ -44,7 +45,7 @@ def _apply(
         new = new.model_copy(update={"id": old.id})
         return new, [new if kept is old else kept for kept in active]
     for kept in active:
-        if kept.model_copy(update={"id": None, "origin": "chat"}) == new:
+        if kept.same_as(new):
             return kept, active
     # An id that this turn has removed is not used again, lest a client confuse the two.
     new = with_ids([*given, *active, new])[-1]
@@ -69,9 +70,10 @@ def _changeable(active: list[Filter], wanted: str | None) -> Filter:
 
 def _checked(data: DataHandle, proposed: Filter) -> Filter:
     """The filter as the client should store it: the planner's own, with exact names and types."""
-    if proposed.point_values:
+    if proposed.point_values and MISSING in proposed.point_values:
         # A server that enforces the tool's schema cannot write null in a list of strings.
-        points = [None if value == MISSING else value for value in proposed.point_values]
+        held = resolve(data.catalog, data.catalog.table(proposed.entity), proposed.field).column
+        points = [v for v in proposed.point_values if v != MISSING or v in held.values] + [None]
         proposed = proposed.model_copy(update={"point_values": points})
     rule = make_rule(data.catalog, proposed, data.time_zone)
     data.require_values(rule.field, proposed.point_values or [])

@@ -1,5 +1,7 @@
 """Ask the planner once, answer what is text, and pass the rest to the queues that own it."""
 
+from itertools import groupby
+
 from chartq_core.contracts.calls import ToolCall
 from chartq_core.contracts.outcomes import Outcome
 from chartq_core.contracts.turns import Turn
@@ -8,8 +10,9 @@ from chartq_core.conversation.texts import TEXT_TOOLS, text_outcome
 from chartq_core.errors import Invalid
 from chartq_core.jobs.steps import Queue, Run
 from chartq_core.planners import tools
+from chartq_core.planners.tools import is_filtering
 
-_FILTERING = tools.ApplyFilterOperations.__name__
+_CONDITIONS = ("filter", "filters", "where", "condition")
 
 
 def route(run: Run) -> Queue | None:
@@ -21,8 +24,9 @@ def route(run: Run) -> Queue | None:
     def attempt(calls: list[ToolCall]) -> tuple[list[Outcome], list[ToolCall]]:
         for call in calls:
             require_offered(call, offer, also=list(run.runtime.library.templates))
+        _require_shared_filters(calls)
         # An explanation's figures wait for this turn's filters, as its charts do.
-        filtering = any(call.name == _FILTERING for call in calls)
+        filtering = any(map(is_filtering, calls))
         now = [call for call in calls if call.name in TEXT_TOOLS and not filtering]
         return [_text(call, dialogue) for call in now], [c for c in calls if c not in now]
 
@@ -31,7 +35,7 @@ def route(run: Run) -> Queue | None:
         run.outcomes.append(result.explanation("I could not answer that."))
         return None
     run.outcomes, run.state.calls = result.value
-    if any(call.name == _FILTERING for call in run.state.calls):
+    if any(map(is_filtering, run.state.calls)):
         return "filters"
     return "binding" if run.state.calls else None
 
@@ -47,6 +51,21 @@ def _offer(dialogue: Dialogue) -> Offer:
             *(tool for tool in tools.TEXT if reporting or tool is not tools.OfferIssueReport),
         ),
     )
+
+
+def _require_shared_filters(calls: list[ToolCall]) -> None:
+    """Checked here, since a later step's correction can no longer change the filters."""
+    for call in calls:
+        if not is_filtering(call) and any(call.arguments.get(key) for key in _CONDITIONS):
+            message = f"{call.name} takes no condition. Call ApplyFilterOperations beside it."
+            raise Rejected(call, Invalid("invalid_arguments", message))
+    runs = [next(run) for _, run in groupby(calls, is_filtering)]
+    if len(between := [call for call in runs[:-1] if is_filtering(call)]) > 1:
+        message = (
+            "All of a turn's filters hold for all of its charts, whatever their order. "
+            "To compare subsets, split one chart by category, color or facet."
+        )
+        raise Rejected(between[1], Invalid("interleaved_filters", message))
 
 
 def _text(call: ToolCall, dialogue: Dialogue) -> Outcome:

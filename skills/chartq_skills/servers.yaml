@@ -4,7 +4,8 @@
 #   model    the value of CHARTQ_MODEL
 #   url      the value of OPENAI_BASE_URL
 #   refusal  a 400 or 422 from the server. The call is made again, and so are all later ones.
-# Its `body` is merged into the request. A null removes a key.
+# Its `body` is merged into the request. A null removes a key. Its `dialect` changes how
+# tools and messages are written (see `Dialect`), and goes by `model` and `url` alone.
 
 - why: DeepSeek thinks by default, and then wants its reasoning sent back with every tool call.
   url: 'deepseek\.com'
@@ -37,3 +38,19 @@
 - why: Some servers know only max_tokens, and vLLM refuses a limit that its context has no room for.
   refusal: 'max_completion_tokens|in the completion'
   body: {max_completion_tokens: null}
+
+- why: Ollama and DeepSeek ignore max_completion_tokens.
+  url: ':11434/|ollama|deepseek\.com'
+  body: {max_completion_tokens: null, max_tokens: 4096}
+
+- why: Anthropic's models refuse a block of empty text.
+  model: 'claude'
+  dialect: {empty_content: false}
+
+- why: Gemini refuses an object with no listed properties, or leaves it empty.
+  model: 'gemini'
+  dialect: {open_objects: false, empty_content: false}
+
+- why: These models' chat templates refuse a user's message after a tool's or another user's.
+  model: 'mi[sx]tral|(dev|code|mini|magi)stral|gemma'
+  dialect: {any_order: false}

@@ -148,3 +148,79 @@ def test_missing_values_can_be_asked_for(model_stack, model, demo_frames, nothin
     unknown = demo_frames["orders"].query("delivery_days.isna()")
     assert change["arguments"]["filter"]["pointValues"] == [None]
     assert pairs(chart) == unknown.channel.value_counts().to_dict()
+
+
+def test_a_value_that_is_spelled_like_a_missing_one_is_kept(model_stack, model):
+    package = model_stack.upload({"t.csv": "a,n\n(missing),1\nx,2\n,4\n"}).json()["id"]
+    script = model.script(add(point("a", "(missing)", entity="t")))
+    [change] = model_stack.ask(script.question, package=package).json()
+    assert change["arguments"]["filter"]["pointValues"] == ["(missing)", None]
+
+
+def test_unused_keys_may_be_blank_or_null(model_stack, model):
+    blank = {"pointValues": [], "scope": {"entity": "", "match": "any"}}
+    script = model.script(add(interval("amount", min="100", max="") | blank))
+    unset = {"exclude": None, "origin": None, "intervalRange": {"minExclusive": None}}
+    turn = {"filters": [PAID | unset], "timeZone": None, "issueReporting": None}
+    [change] = model_stack.ask(script.question, **turn).json()
+    assert active(change) == [("f1", "status"), ("f2", "amount")]
+
+
+def test_a_look_up_keeps_to_the_hosts_filters_alone(model_stack, model):
+    asked = [
+        call("ListFieldValues", entity="customers", field="country"),
+        call("ListFieldValues", entity="orders", field="status", contains="refund"),
+    ]
+    script = model.script(asked, COUNTS)
+    model_stack.ask(script.question, filters=[HOST, PAID])
+    assert script.answers() == ['["Japan"]', '["refunded"]']
+
+
+HELD = {
+    "dataSchema": {
+        "resources": [
+            {
+                "name": "orders",
+                "schema": {
+                    "fields": [
+                        {"name": "n", "type": "number"},
+                        {"name": "day", "type": "date"},
+                        {"name": "kind", "type": "string"},
+                    ]
+                },
+            }
+        ]
+    },
+    "dataDomains": [
+        {"entity": "orders", "field": name, "type": kind, "domain": domain}
+        for name, kind, domain in [
+            ("n", "interval", {"min": 1, "max": 50}),
+            ("day", "interval", {"min": "2024-01-01", "max": "2024-12-31"}),
+            ("kind", "point", {"values": ["a", "b"]}),
+        ]
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("filters", "matches"),
+    [
+        ([interval("n", min=10), interval("n", max=10)], True),
+        ([interval("n", min=10), interval("n", max=10, maxExclusive=True)], False),
+        ([interval("n", min=50, minExclusive=True)], False),
+        ([point("n", 99)], False),
+        ([point("n", 99, 7)], True),
+        ([point("day", "2024-12-31")], True),
+        ([interval("day", max="2024-01-01")], True),
+        ([interval("day", min="2024-12-31T10:00")], True),
+        ([point("day", "2025")], False),
+        ([interval("day", max="2024", maxExclusive=True)], False),
+        ([point("day", "2024-03"), interval("day", min="2024-04")], False),
+        ([point("kind", "a"), point("kind", "a", exclude=True)], False),
+        ([point("kind", "a"), point("kind", "b")], False),
+        ([point("kind", "a", "b"), point("kind", "b", exclude=True)], True),
+    ],
+)
+def test_a_clients_ranges_show_what_matches_nothing(model_stack, model, filters, matches):
+    outcomes = model_stack.ask(model.script(add(*filters)).question, **HELD).json()
+    assert outcomes[0]["name"] == ("FilterData" if matches else "FreeTextExplain")

@@ -258,3 +258,33 @@ def test_a_reply_that_is_no_call_gets_a_bounded_retry(model_stack, model, bad, n
     assert model_stack.ask(once.question).json()[0]["name"] == "RenderVisualization"
     assert named in model_stack.ask(always.question).json()[0]["arguments"]["text"][0]
     assert (len(once.requests), len(always.requests)) == (2, 3)
+
+
+def test_a_history_may_open_with_a_chart(model_stack, model):
+    first, script = model.script(COUNTS), model.script(COUNTS)
+    model_stack.ask(script.question, echoed("", model_stack.ask(first.question).json())[1:])
+    assert script.requests[0]["messages"][1]["role"] == "user"
+    assert script.answers() == ["Drawn as chart_1."]
+
+
+def test_an_earlier_explanation_is_shown_as_its_call_without_its_values(model_stack, model):
+    said = {"text": ["It is ", {"label": "total", "value": 98765}]}
+    script = model.script(COUNTS)
+    model_stack.ask(script.question, echoed("?", [{"name": "FreeTextExplain", "arguments": said}]))
+    assert "It is {1}" in script.said()
+    assert "98765" not in script.said()
+
+
+@pytest.mark.parametrize(
+    ("text", "calls"),
+    [
+        ("Ask for the top 47, a 95% confidence band or Q4. I draw no 3D charts.", 1),
+        ("The top 47% bought most.", 3),
+        ("95% of them are paid.", 3),
+    ],
+)
+def test_a_number_that_states_nothing_about_the_data_is_no_figure(model_stack, model, text, calls):
+    schema = {"resources": [{"name": "t", "schema": {"fields": [{"name": "a"}]}}]}
+    script = model.script(call("FreeTextExplain", text=text))
+    model_stack.ask(script.question, dataSchema=schema)
+    assert len(script.requests) == calls

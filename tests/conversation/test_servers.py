@@ -1,5 +1,6 @@
 """The ways in which model servers differ and fail."""
 
+import json
 import socket
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from chartq.runner import Runner
 from chartq_core.errors import ChartqError
 from chartq_core.settings import Settings
-from tests.support.local import Local
+from tests.support.local import Local, echoed, pairs
 from tests.support.model_server import Reply, call
 
 ARGUMENTS = {"table": "orders", "category": "channel"}
@@ -22,10 +23,10 @@ def failing(status, message="no", **headers):
 def ask_with(local, demo, model):
     """Asks in this process, with other model settings."""
 
-    def ask(question, **settings):
+    def ask(question, history=(), **settings):
         given = {"model": "scripted", "openai_base_url": model.url} | settings
         runner = Runner(Settings(storage=local.runner.runtime.store.root, **given))
-        return Local(runner, None).ask(demo, question)
+        return Local(runner, None).ask(demo, question, history)
 
     return ask
 
@@ -61,6 +62,9 @@ def test_429_and_5xx_are_retried_after_the_time_asked(model_stack, model):
     ("reply", "status", "code", "advice"),
     [
         (failing(401, "Incorrect key sk-ours"), 502, "model_key", "OPENAI_API_KEY"),
+        (failing(400, "API key not valid."), 502, "model_key", "OPENAI_API_KEY"),
+        (failing(400, "exceeds the maximum number of tokens"), 502, "model_context", "larger"),
+        (failing(402), 502, "model_unpaid", "credit"),
         (failing(404), 502, "model_not_found", "CHARTQ_MODEL"),
         (failing(400, "maximum context length is 8192"), 502, "model_context", "new conversation"),
         (failing(400, "odd request by sk-ours"), 502, "model_failed", "odd request"),
@@ -105,6 +109,32 @@ def test_declared_differences_are_sent(ask_with, model, settings, sent):
     usual = {"model", "messages", "tools", "tool_choice", "parallel_tool_calls"}
     usual.add("max_completion_tokens")
     assert {key: value for key, value in script.requests[0].items() if key not in usual} == sent
+
+
+def test_gemini_writes_open_objects_as_text(ask_with, model):
+    grouping = json.dumps({"groups": [{"label": "Online", "values": ["web"]}]})
+    script = model.script(call("kpi", table="nothing"), call("bar", **ARGUMENTS, grouping=grouping))
+    [chart] = ask_with(script.question, model="gemini-3-flash")
+
+    assert set(pairs(chart)) == {"Online", "Other"}
+    tools = json.dumps(script.requests[1]["tools"])
+    assert tools.count('"type": "object"') == tools.count('"properties"')
+    assert script.requests[1]["messages"][-2]["content"] is None
+
+
+def test_roles_alternate_for_models_that_need_it(ask_with, model):
+    script = model.script(COUNTS)
+    history = echoed("Counts", [{"name": "Rebuff", "arguments": {"message": "No."}}])
+    history[1]["content"] = "Let me see."
+    ask_with(script.question, [{"role": "system", "content": "Hi"}, *history], model="devstral")
+    roles = [message["role"] for message in script.requests[0]["messages"]]
+    assert roles == ["system", "user", "assistant", "tool", "assistant", "user"]
+
+
+def test_ollama_is_given_the_limit_that_it_reads(ask_with, model):
+    script = model.script(COUNTS)
+    ask_with(script.question, openai_base_url=f"{model.url}/ollama")
+    assert script.requests[0]["max_tokens"] == 4096
 
 
 def test_a_known_refusal_is_adapted_to_and_remembered(ask_with, model):

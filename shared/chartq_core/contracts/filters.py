@@ -15,21 +15,32 @@ Bound = StrictInt | Annotated[FiniteFloat, Field(strict=True)] | Text
 Point = Text | bool | int | FiniteFloat | None
 
 
-class IntervalRange(Wire):
+class NullAsAbsent(Wire):
+    """Many clients write an option that is not set as null."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: object) -> object:
+        if isinstance(given, dict):
+            return {key: value for key, value in given.items() if value is not None}
+        return given
+
+
+class IntervalRange(NullAsAbsent):
     min: Bound | None = None
     max: Bound | None = None
     min_exclusive: bool = False
     max_exclusive: bool = False
 
 
-class Scope(Wire):
+class Scope(NullAsAbsent):
     """Keep every row of the subjects in `entity` whose rows match."""
 
     entity: str
     match: Literal["any", "all", "none"] = "any"
 
 
-class Filter(Wire):
+class Filter(NullAsAbsent):
     id: str | None = None
     origin: Literal["chat", "host", "chart"] = "chat"
     entity: str
@@ -51,6 +62,12 @@ class Filter(Wire):
                 "an interval filter needs intervalRange.min or .max, and no pointValues"
             )
         return self
+
+    def same_as(self, other: "Filter | None") -> bool:
+        """Whether the two differ at most in their id and origin."""
+        return other is not None and other == self.model_copy(
+            update={"id": other.id, "origin": other.origin}
+        )
 
 
 def with_ids(filters: list[Filter]) -> list[Filter]:

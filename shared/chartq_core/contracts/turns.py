@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from chartq_core.contracts.filters import MAX_FILTERS, Filter
+from chartq_core.contracts.filters import MAX_FILTERS, Filter, NullAsAbsent
 from chartq_core.contracts.wire import Wire
 
 _T = TypeVar("_T")
@@ -43,6 +43,8 @@ def _as_text(content: object) -> object:
 
 
 def _as_object(arguments: object) -> object:
+    if arguments in (None, ""):
+        return {}
     return orjson.loads(arguments) if isinstance(arguments, str) else arguments
 
 
@@ -98,20 +100,18 @@ class EchoedCall(BaseModel):
 
 
 class Message(BaseModel):
-    role: Literal["user", "assistant", "system", "tool"]
+    role: Literal["user", "assistant", "system", "developer", "tool"]
     content: Annotated[str, BeforeValidator(_as_text), Field(max_length=20_000)] = ""
     tool_calls: list[EchoedCall] | None = None
 
 
-class DataRequest(Wire):
+class DataRequest(NullAsAbsent):
     """Names the data: a `package` on the server, or the description of rows the client holds."""
 
     package: str | None = None
     data_schema: JsonText | None = Field(None, description="A Frictionless descriptor.")
     data_domains: JsonText | None = Field(None, description="Each column's values or range.")
-    filters: Annotated[list[Filter], BeforeValidator(lambda v: [] if v is None else v)] = Field(
-        [], max_length=MAX_FILTERS
-    )
+    filters: list[Filter] = Field([], max_length=MAX_FILTERS)
     time_zone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
 
     @model_validator(mode="after")

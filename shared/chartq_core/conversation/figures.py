@@ -6,10 +6,24 @@ from functools import lru_cache
 
 from chartq_core.errors import Invalid, listing
 from chartq_core.planners.interface import Brief
-from chartq_core.planners.overview import overview
+from chartq_core.planners.overview import hints, overview
 
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?")
-_NOT_A_FIGURE = re.compile(r"\{\d+\}|chart_\d+|^\s*\d{1,2}[.)]\s", re.MULTILINE)
+_NOT_A_FIGURE = re.compile(
+    r"""\{\d+\} | chart[_ ]\d+ | \bf\d+\b     # a placeholder, a chart or a filter
+    | ^\s*\d{1,2}[.)]\s                     # an item of a list
+    | \b(?:Q[1-4]|H[12]|[23]-?D)\b
+    | \b95\s?%\s(?:CIs?|confidence)\b""",
+    re.MULTILINE | re.VERBOSE | re.IGNORECASE,
+)
+# In words this offers a choice. In a chart's title it would be a claim about the chart.
+_SUGGESTED = re.compile(r"\b(?:top|bottom) \d{1,2}\b(?![%.,]\d|%)", re.IGNORECASE)
+
+
+def require_known_in_words(brief: Brief, prose: str) -> None:
+    """Digits in a column's name are no figure, even where the overview has no room for it."""
+    names = (column.name for table in brief.catalog.tables for column in table.columns)
+    require_known_figures(brief, _SUGGESTED.sub(" ", prose), names)
 
 
 def require_known_figures(brief: Brief, prose: str, also: Iterable[object] = ()) -> None:
@@ -40,6 +54,7 @@ def _known(brief: Brief) -> frozenset[str]:
     texts += [str(given.model_dump(exclude={"id"})) for given in brief.filters]
     texts += [str(chart.arguments) for chart in brief.charts]
     texts += [f"{brief.now:%Y-%m-%d} {len(brief.catalog.tables)}"]
+    texts += [hints(brief.catalog, brief.question)]
     return _figures(" ".join(texts)) | _figures(overview(brief.catalog).text)
 
 

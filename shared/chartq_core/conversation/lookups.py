@@ -27,6 +27,8 @@ def look_up(call: ToolCall, data: DataHandle, charts: list[PastChart]) -> str:
 
 
 def _values(asked: ListFieldValues, data: DataHandle) -> str:
+    # The planner may replace any other filter, so it needs the values that those leave out.
+    data = data.with_filters([rule.filter for rule in data.rules if rule.filter.origin == "host"])
     field = resolve(data.catalog, data.catalog.table(asked.entity), asked.field)
     column = field.column
     if column.role in ("measure", "date") and not (column.complete or asked.contains):
@@ -34,7 +36,7 @@ def _values(asked: ListFieldValues, data: DataHandle) -> str:
     values = data.search_values(field, asked.contains, _MOST_VALUES + 1)
     unseen = "" if column.complete or data.has_rows else " The client holds values not listed here."
     if not values:
-        others = nearest(asked.contains, column.values)
+        others = nearest(asked.contains, data.search_values(field, "", 1000))
         return f"No value contains {quoted(asked.contains)}. The nearest are {others}.{unseen}"
     shown = [value[:200] if isinstance(value, str) else value for value in values[:_MOST_VALUES]]
     more = " There are more: narrow them with contains." if len(values) > _MOST_VALUES else ""

@@ -1,14 +1,13 @@
 """The outcomes that are words: explanations, questions back, refusals and offers."""
 
 import re
-from collections.abc import Iterable
 
 from chartq_core.charts.drawing import Drawing, Page
 from chartq_core.charts.measures import Aggregate, measure
 from chartq_core.charts.summaries import summarise
 from chartq_core.contracts import outcomes
 from chartq_core.contracts.calls import ToolCall
-from chartq_core.conversation.figures import require_known_figures
+from chartq_core.conversation.figures import require_known_in_words
 from chartq_core.data.catalog import Scalar, Table
 from chartq_core.data.fields import resolve
 from chartq_core.data.handle import DataHandle
@@ -28,7 +27,7 @@ def text_outcome(call: ToolCall, data: DataHandle, brief: Brief) -> outcomes.Out
             return _clarify(tools.ClarifyVariable.read(call.arguments), data, brief)
         case "Rebuff":
             refusal = tools.Rebuff.read(call.arguments)
-            require_known_figures(brief, refusal.message, _names(data))
+            require_known_in_words(brief, refusal.message)
             return outcomes.Rebuff(
                 arguments=outcomes.Refusal(
                     message=refusal.message,
@@ -38,6 +37,7 @@ def text_outcome(call: ToolCall, data: DataHandle, brief: Brief) -> outcomes.Out
             )
         case _:
             offer = tools.OfferIssueReport.read(call.arguments)
+            require_known_in_words(brief, offer.message)
             return outcomes.OfferIssueReport(arguments=outcomes.IssueOffer(**offer.model_dump()))
 
 
@@ -49,7 +49,7 @@ def _explain(
     asked: tools.FreeTextExplain, data: DataHandle, brief: Brief
 ) -> outcomes.FreeTextExplain:
     labels = (figure.label for figure in asked.figures)
-    require_known_figures(brief, "\n".join([asked.text, *labels]), _names(data))
+    require_known_in_words(brief, "\n".join([asked.text, *labels]))
     pieces = re.split(r"\{(\d{1,3})\}", asked.text)
     places = [int(piece) for piece in pieces[1::2]]
     if set(places) != set(range(1, len(asked.figures) + 1)):
@@ -87,7 +87,7 @@ def _compute(asked: tools.FigureRequest, data: DataHandle, notes: list[str]) -> 
     else:
         value = _run(on, asked.value, asked.aggregate)
     on.note_filters()
-    notes += on.notes
+    notes += [*on.notes, *data.filter_notes]
     return value
 
 
@@ -118,7 +118,7 @@ def _from_profile(asked: tools.FigureRequest, table: Table, data: DataHandle) ->
 def _clarify(
     asked: tools.ClarifyVariable, data: DataHandle, brief: Brief
 ) -> outcomes.ClarifyVariable:
-    require_known_figures(brief, asked.message, _names(data))
+    require_known_in_words(brief, asked.message)
     variables = [
         outcomes.AmbiguousVariable(
             query_term=variable.query_term,
@@ -140,8 +140,3 @@ def _candidate(name: tools.FieldName, data: DataHandle) -> outcomes.Candidate:
         data_type=field.column.type,
         description=field.column.description,
     )
-
-
-def _names(data: DataHandle) -> Iterable[str]:
-    """Digits in a column's name are no figure, even where the overview has no room for it."""
-    return (column.name for table in data.catalog.tables for column in table.columns)

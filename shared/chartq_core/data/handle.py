@@ -79,18 +79,18 @@ class DataHandle:
         return self._engine.run(self._package, query, limit)
 
     def search_values(self, field: Field, contains: str, limit: int) -> list[Scalar]:
-        """A column's values before filtering, the most frequent first."""
-        if field.column.complete or not self.has_rows:
+        """A column's values, the most frequent first. Those a client lists are not filtered."""
+        whole = field.column.complete and not self.narrowing.reaching(field.table.name)
+        if whole or not self.has_rows:
             wanted = contains.lower()
             return [v for v in field.column.values if wanted in str(v).lower()][:limit]
         query = select(
-            "SELECT $field FROM $table WHERE CONTAINS(LOWER(CAST($field AS TEXT)), LOWER($text))"
+            "SELECT $field WHERE CONTAINS(LOWER(CAST($field AS TEXT)), LOWER($text))"
             " GROUP BY 1 ORDER BY COUNT(*) DESC, 1 LIMIT $limit",
             field=column(field.column.name),
-            table=name(field.table.name),
-            text=contains,
+            text=contains.replace("\x00", ""),
             limit=limit,
-        )
+        ).from_(self.source(field.table.name), copy=False)
         return self._first_column(query, limit)
 
     def require_values(self, field: Field, values: Sequence[Scalar | None]) -> list[str]:
@@ -142,7 +142,7 @@ class DataHandle:
         return [value for value in absent if value not in found], True
 
     def _unknown(self, field: Field, absent: list[Scalar]) -> Invalid:
-        similar = self.search_values(field, str(absent[0])[:3], 1000)
+        similar = self.with_filters([]).search_values(field, str(absent[0])[:3], 1000)
         known = tuple(dict.fromkeys((*field.column.values, *similar)))
         return unknown_values(field.column, absent, known)
 

@@ -8,8 +8,10 @@ from functools import lru_cache
 import orjson
 
 from chartq_core.data.catalog import Catalog, Column, Scalar, Table
+from chartq_core.planners.search import columns_about, values_in
 
 _BUDGET = 18_000
+_HINT_BYTES = 1800
 _TYPES = {"string": "text", "integer": "int", "boolean": "bool"}
 
 
@@ -49,6 +51,22 @@ def overview(catalog: Catalog) -> Overview:
             texts[place] = _table(catalog.tables[place], detail)
             sizes[place] = len(orjson.dumps(texts[place]))
     return Overview("\n\n".join(texts), shortened)
+
+
+def hints(catalog: Catalog, question: str) -> str:
+    """What the overview had no room for, of the columns and values that the question mentions."""
+    described = overview(catalog)
+    lines = [
+        f"- {written(table.name)}.{written(column.name)} has the value {_short(value, 80)}"
+        for table, column, value in values_in(catalog, question)[:8]
+        if described.shortened or _short(value, 80) not in described.text
+    ]
+    if described.shortened:
+        found = columns_about(catalog, question)[:8]
+        lines += [f"- {written(table.name)}.{column_line(column)}" for table, column in found]
+    while len("\n".join(lines).encode()) > _HINT_BYTES:
+        lines.pop()
+    return "\n".join(["\nPerhaps relevant to the question:", *lines, ""]) if lines else ""
 
 
 def column_line(column: Column, detail: Detail = FULL) -> str:

@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from chartq_core.charts.measures import Aggregate
+from chartq_core.contracts.calls import ToolCall
 from chartq_core.contracts.filters import Filter
 from chartq_core.contracts.turns import Arguments, shallow
 from chartq_core.errors import Invalid, explain_validation, quoted
@@ -30,6 +31,19 @@ def without_nulls(value: Any) -> Any:
         return {key: item if key == "spec" else without_nulls(item) for key, item in given}
     return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
+
+def _without_blanks(part: Any) -> Any:
+    """Some models fill in every key of a filter, the unused ones with empty text."""
+    if not isinstance(part, dict):
+        return part
+    given = {key: _without_blanks(item) for key, item in part.items() if item != ""}
+    if isinstance(scope := given.get("scope"), dict) and scope in ({}, {"match": "any"}):
+        del given["scope"]
+    return given
+
+
+# Where a key could narrow or negate what is computed, ignoring it would give a wrong answer.
+_NO_OTHER_KEYS = ConfigDict(extra="forbid")
 
 Prose = Annotated[str, BeforeValidator(_joined), Field(min_length=1, max_length=8000)]
 
@@ -50,9 +64,11 @@ class Tool(BaseModel):
 
 
 class Operation(BaseModel):
+    model_config = _NO_OTHER_KEYS
+
     op: Literal["add", "modify", "remove", "clear"]
     id: str | None = None
-    filter: Filter | None = None
+    filter: Annotated[Filter | None, BeforeValidator(_without_blanks)] = None
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
@@ -61,11 +77,15 @@ class Operation(BaseModel):
             raise ValueError(f"{self.op} needs a whole filter")
         if self.op in ("modify", "remove") and self.id is None:
             raise ValueError(f"{self.op} needs the id of an active filter")
+        if self.op == "clear" and (self.id or self.filter):
+            raise ValueError("clear drops every filter, and takes no id. To drop one, use remove")
         return self
 
 
 class ApplyFilterOperations(Tool):
     """Change the active filters, which narrow every chart. modify and remove take an id."""
+
+    model_config = _NO_OTHER_KEYS
 
     operations: list[Operation] = Field(min_length=1, max_length=20)
 
@@ -92,6 +112,8 @@ class SearchColumns(Tool):
 
 
 class FigureRequest(BaseModel):
+    model_config = _NO_OTHER_KEYS
+
     label: str = Field(max_length=200)
     table: str
     value: str | None = None
@@ -149,3 +171,7 @@ TEXT: tuple[type[Tool], ...] = (FreeTextExplain, ClarifyVariable, Rebuff, OfferI
 
 def name_of(tool: type[Tool]) -> str:
     return "freehand" if tool is Freehand else tool.__name__
+
+
+def is_filtering(call: ToolCall) -> bool:
+    return call.name == ApplyFilterOperations.__name__

@@ -25,14 +25,13 @@ class ModelPlanner:
         self._langfuse = langfuse
 
     def plan(self, brief: Brief) -> Plan:
-        sent, started = messages(brief, self._prompts), time.time_ns()
-        request = {
-            "tools": definitions(brief.catalog, brief.templates, brief.tools),
-            "messages": sent,
-        }
+        dialect = self._client.dialect
+        sent, started = dialect.spoken(messages(brief, self._prompts)), time.time_ns()
+        offered = definitions(brief.catalog, brief.templates, brief.tools, dialect)
+        request = {"tools": offered.json, "messages": sent}
         try:
             reply = self._client.complete(request, brief.deadline, brief.api_key)
-            plan = read_reply(reply, self._client.model)
+            plan = read_reply(reply, self._client.model, offered.nested)
         except ChartqError as error:
             self._trace(brief, started, sent, error.message, None)
             raise

@@ -15,18 +15,24 @@ from pydantic import BaseModel
 
 from chartq_core.charts.outputs import Json
 from chartq_core.errors import ChartqError
+from chartq_core.planners.model.dialects import Dialect
 from chartq_core.settings import Settings
 
 _TRIES = 5
 _FIRST_PAUSE_S = 0.25
-_TOO_LONG = re.compile(r"context.{0,20}(length|size|window)|too long|too many tokens", re.I)
+_TOO_LONG = re.compile(
+    r"context.{0,20}(length|size|window)|too long|too many tokens|maximum number of tokens", re.I
+)
+# Gemini refuses a key with a 400.
+_BAD_KEY = re.compile(r"API key (not valid|expired)|pass a valid API key", re.I)
 
 
 class _Quirk(BaseModel):
     model: str = ""
     url: str = ""
     refusal: str | None = None
-    body: Json
+    body: Json = {}
+    dialect: Json = {}
 
 
 class ModelClient:
@@ -56,6 +62,7 @@ class ModelClient:
         }
         for quirk in self._quirks:
             self._base |= {} if quirk.refusal else quirk.body
+        self.dialect = Dialect(**{k: v for quirk in self._quirks for k, v in quirk.dialect.items()})
 
     def complete(self, request: Json, deadline: float, own_key: str | None) -> bytes:
         if not (own_key or self._key or self._settings.openai_base_url):
@@ -101,7 +108,7 @@ class ModelClient:
         if not isinstance(error, openai.APIStatusError):
             advice = "Check that it is running, and OPENAI_BASE_URL."
             return _failure("model_unreachable", f"The model's server cannot be reached. {advice}")
-        if error.status_code in (401, 403):
+        if error.status_code in (401, 403) or _BAD_KEY.search(error.message):
             where = "the X-OpenAI-Key header" if own_key else "OPENAI_API_KEY"
             return _failure("model_key", f"The model's server refused the key. Check {where}.")
         if error.status_code == 404:
@@ -110,13 +117,18 @@ class ModelClient:
         if error.status_code == 429:
             advice = "Try again later, or check the account's quota."
             return _failure("model_rate_limited", f"The model is over its limit. {advice}", 503)
+        if error.status_code == 402:
+            return _failure("model_unpaid", "The model's account has no credit. Add some.")
         if error.status_code == 413 or _TOO_LONG.search(error.message):
             advice = "Start a new conversation, or give the model a larger context."
             return _failure("model_context", f"The request is too long for the model. {advice}")
         said = error.message
         for key in filter(None, (own_key, self._key)):
             said = said.replace(key, "…") if len(key) > 3 else said
-        return _failure("model_failed", f"The model's server failed. {said[:400]}")
+        advice = "Try again later." if error.status_code >= 500 else "Check CHARTQ_MODEL_OPTIONS."
+        return _failure(
+            "model_failed", f"The model's server failed. {advice} It said: {said[:400]}"
+        )
 
 
 def _pause(error: openai.APIError, tried: int) -> float | None:

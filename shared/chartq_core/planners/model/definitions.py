@@ -1,5 +1,6 @@
 """Tool definitions, kept small: what the templates share is explained once, in the prompt."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -9,6 +10,7 @@ from chartq_core.charts.outputs import Json
 from chartq_core.charts.parameters import Parameter
 from chartq_core.charts.template import Template
 from chartq_core.data.catalog import Catalog
+from chartq_core.planners.model.dialects import Dialect
 from chartq_core.planners.tools import Tool, name_of
 
 _TYPES: dict[str, Json] = {
@@ -26,14 +28,32 @@ _IN_THE_PROMPT = {"time_unit", "sort", "top", "bottom", "other", "log", "referen
 _KEPT = {"type", "enum", "required", "description"}
 
 
+@dataclass(frozen=True)
+class Definitions:
+    json: orjson.Fragment
+    """The request's `tools`."""
+    nested: frozenset[tuple[str, str]]
+    """Each tool's parameters that are arrays or objects."""
+
+
 @lru_cache(maxsize=256)
 def definitions(
-    catalog: Catalog, templates: tuple[type[Template], ...], tools: tuple[type[Tool], ...]
-) -> orjson.Fragment:
-    """The request's `tools`, already as JSON."""
+    catalog: Catalog,
+    templates: tuple[type[Template], ...],
+    tools: tuple[type[Tool], ...],
+    dialect: Dialect,
+) -> Definitions:
     dated = any(column.temporal for table in catalog.tables for column in table.columns)
     functions = [*(_of_template(t, dated) for t in templates), *map(_of_tool, tools)]
-    return orjson.Fragment(orjson.dumps([{"type": "function", "function": f} for f in functions]))
+    nested = set()
+    for function in functions:
+        for name, schema in function["parameters"]["properties"].items():
+            if schema["type"] in ("array", "object"):
+                nested.add((function["name"], name))
+            if schema["type"] == "object" and not (dialect.open_objects or "properties" in schema):
+                schema |= {"type": "string", "description": "JSON"}
+    listed = [{"type": "function", "function": function} for function in functions]
+    return Definitions(orjson.Fragment(orjson.dumps(listed)), frozenset(nested))
 
 
 def _of_template(template: type[Template], dated: bool) -> Json:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import orjson
@@ -10,13 +11,11 @@ from chartq_core.charts.outputs import Json
 from chartq_core.contracts.calls import ToolCall
 from chartq_core.contracts.turns import EchoedCall, Message
 from chartq_core.planners.interface import Brief
-from chartq_core.planners.overview import column_line, overview, written
+from chartq_core.planners.overview import hints, overview
 from chartq_core.planners.prompts import Prompt
-from chartq_core.planners.search import columns_about, values_in
 from chartq_core.planners.tools import Freehand
 
 _RECENT = 40
-_HINT_BYTES = 1800
 
 
 def messages(brief: Brief, prompts: dict[str, Prompt]) -> list[Json]:
@@ -29,7 +28,7 @@ def messages(brief: Brief, prompts: dict[str, Prompt]) -> list[Json]:
     parts.append(
         prompts["situation"].fill(
             data=overview(brief.catalog).text,
-            hints=_hints(brief),
+            hints=hints(brief.catalog, brief.question),
             today=f"{brief.now:%A %Y-%m-%d} ({brief.now.tzinfo})",
             filters="\n".join(_json(_shortened(f)) for f in filters) or "None.",
         )
@@ -47,13 +46,13 @@ def _history(brief: Brief) -> list[Json]:
     recent = [message for message in brief.messages if message.role != "tool"][-_RECENT:]
     found: list[Json] = []
     for message in recent:
-        if found or message.role != "assistant":
-            found += list(_message(brief, message, len(found)))
-    return found
+        found += list(_message(brief, message, len(found)))
+    # Several servers want the user to speak first.
+    return found if found[0]["role"] == "user" else [{"role": "user", "content": "…"}, *found]
 
 
 def _message(brief: Brief, message: Message, number: int) -> Iterator[Json]:
-    if message.content:
+    if message.content.strip():
         # A client's text is never the system's.
         role = "assistant" if message.role == "assistant" else "user"
         yield {"role": role, "content": message.content}
@@ -74,9 +73,12 @@ def _as_called(brief: Brief, echo: EchoedCall) -> tuple[ToolCall, str]:
         return call, "Done at the time. Only the active filters above hold now."
     said = {key: value for key, value in arguments.items() if key != "suggestions"}
     if isinstance(segments := said.get("text"), list):
+        # In the form of the tool, which a model imitates, and without the computed values.
+        places = count(1)
         said["text"] = "".join(
-            f"[{part.get('label')}]" if isinstance(part, dict) else str(part) for part in segments
+            f"{{{next(places)}}}" if isinstance(part, dict) else str(part) for part in segments
         )
+        said["figures"] = [{"label": p.get("label")} for p in segments if isinstance(p, dict)]
     return ToolCall(name=name, arguments=said), "Shown."
 
 
@@ -94,22 +96,6 @@ def _exchange(call: ToolCall, reply: str, number: int) -> list[Json]:
         {"role": "assistant", "content": "", "tool_calls": [made]},
         {"role": "tool", "tool_call_id": call_id, "content": reply},
     ]
-
-
-def _hints(brief: Brief) -> str:
-    """What the overview had no room for, of the columns and values that the question mentions."""
-    described = overview(brief.catalog)
-    lines = [
-        f"- {written(table.name)}.{written(column.name)} has the value {_json(value)}"
-        for table, column, value in values_in(brief.catalog, brief.question)[:8]
-        if described.shortened or _json(value) not in described.text
-    ]
-    if described.shortened:
-        found = columns_about(brief.catalog, brief.question)[:8]
-        lines += [f"- {written(table.name)}.{column_line(column)}" for table, column in found]
-    while len("\n".join(lines).encode()) > _HINT_BYTES:
-        lines.pop()
-    return "\n".join(["\nPerhaps relevant to the question:", *lines, ""]) if lines else ""
 
 
 def _shortened(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Read a chat completion. Servers differ, and whatever is not a call becomes a rejected one."""
 
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -50,7 +51,8 @@ class _Completion(BaseModel):
     usage: _Usage = _Usage()
 
 
-def read_reply(body: bytes, model: str) -> Plan:
+def read_reply(body: bytes, model: str, nested: frozenset[tuple[str, str]]) -> Plan:
+    """`nested` names the tools' arrays and objects, which models often write as JSON text."""
     try:
         completion = _Completion.model_validate(without_nulls(orjson.loads(body)))
         usage = _usage(completion.usage, completion.model or model)
@@ -64,7 +66,7 @@ def read_reply(body: bytes, model: str) -> Plan:
     message = completion.choices[0].message
     # Gemini signs only the first of several calls, and each may be sent back alone.
     signed = next((call.extra_content for call in message.tool_calls if call.extra_content), None)
-    calls = [_call(c.function, c.extra_content or signed) for c in message.tool_calls]
+    calls = [_call(c.function, c.extra_content or signed, nested) for c in message.tool_calls]
     distinct = [call for place, call in enumerate(calls) if call not in calls[:place]]
     if len(distinct) > MAX_CALLS:
         fault = f"The reply made {len(distinct)} calls, and a turn has at most {MAX_CALLS}."
@@ -74,12 +76,14 @@ def read_reply(body: bytes, model: str) -> Plan:
     return Plan(distinct or [no_call], usage)
 
 
-def _call(function: _Function, extra_content: Any) -> ToolCall:
+def _call(function: _Function, extra_content: Any, nested: frozenset[tuple[str, str]]) -> ToolCall:
     name, arguments = function.name[:100], function.arguments
     echo = {"extra_content": extra_content} if extra_content else {}
     try:
         if isinstance(arguments, str):
             arguments = from_json(arguments or "{}", allow_inf_nan=False)
+        if isinstance(arguments, dict):
+            arguments = {k: _decoded(v) if (name, k) in nested else v for k, v in arguments.items()}
         shallow(arguments)
     except ValueError:
         arguments = None
@@ -87,6 +91,13 @@ def _call(function: _Function, extra_content: Any) -> ToolCall:
         return ToolCall(name=name, arguments=arguments, echo=echo)
     fault = f"The arguments of {name} were cut short, or were not a JSON object."
     return ToolCall(name=name, echo=echo, fault=fault)
+
+
+def _decoded(value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with suppress(ValueError):
+            return from_json(value, allow_inf_nan=False)
+    return value
 
 
 def _usage(given: _Usage, model: str) -> Usage:
