@@ -9,7 +9,7 @@ from chartq_core.contracts.outcomes import Outcome, RenderVisualization
 from chartq_core.contracts.turns import Turn
 from chartq_core.conversation.corrections import Corrections
 from chartq_core.conversation.dialogue import Dialogue, GaveUp, Offer, Rejected, require_offered
-from chartq_core.conversation.figures import require_known_figures, require_users_number
+from chartq_core.conversation.figures import require_known_figures, require_users_number, scaled
 from chartq_core.conversation.texts import TEXT_TOOLS, text_outcome
 from chartq_core.errors import Invalid
 from chartq_core.jobs.steps import Run
@@ -67,6 +67,10 @@ def _carry_out(dialogue: Dialogue, call: ToolCall) -> Outcome:
     rest = [value for key, value in used.items() if key not in _WORDED]
     words = " ".join(_words({key: used.get(key) for key in _WORDED}))
     require_known_figures(dialogue.brief, words, rest)
+    # A group's label may well be "Tier 2", but it states no share or amount.
+    groups = [g for v in rest if isinstance(v, dict) for g in v.get("groups") or []]
+    labels = scaled(" ".join(group["label"] for group in groups))
+    require_known_figures(dialogue.brief, labels, [group["values"] for group in groups])
     if "reference" in used:
         require_users_number(dialogue.brief, used["reference"])
     return chart

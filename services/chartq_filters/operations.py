@@ -85,6 +85,8 @@ def _checked(data: DataHandle, proposed: Filter) -> Filter:
         "point_values": None,
         "interval_range": None,
     }
+    if proposed.scope:
+        exact["scope"] = proposed.scope.model_copy(update={"entity": rule.subject.name})
     if proposed.point_values:
         exact["point_values"] = [_typed(rule, value) for value in proposed.point_values]
     elif span := proposed.interval_range:

@@ -158,12 +158,13 @@ def test_a_value_that_is_spelled_like_a_missing_one_is_kept(model_stack, model):
 
 
 def test_unused_keys_may_be_blank_or_null(model_stack, model):
-    blank = {"pointValues": [], "scope": {"entity": "", "match": "any"}}
-    script = model.script(add(interval("amount", min="100", max="") | blank))
+    blank = {"pointValues": [""], "scope": {"entity": "", "match": "any"}}
+    web = point("channel", "web", intervalRange={"min": 0, "max": 0})
+    script = model.script(add(interval("amount", min="100", max="") | blank, web))
     unset = {"exclude": None, "origin": None, "intervalRange": {"minExclusive": None}}
     turn = {"filters": [PAID | unset], "timeZone": None, "issueReporting": None}
-    [change] = model_stack.ask(script.question, **turn).json()
-    assert active(change) == [("f1", "status"), ("f2", "amount")]
+    _, change = model_stack.ask(script.question, **turn).json()
+    assert active(change) == [("f1", "status"), ("f2", "amount"), ("f3", "channel")]
 
 
 def test_a_look_up_keeps_to_the_hosts_filters_alone(model_stack, model):

@@ -191,6 +191,12 @@ def test_an_explanations_figures_are_computed_under_this_turns_filters(
         call("Rebuff", message="No, but sales grew by 87.31%."),
         call("bar", table="orders", category="channel", title="Web leads with 87.31%"),
         call("bar", table="orders", category="channel", reference=87.31),
+        call(
+            "bar",
+            table="orders",
+            category="channel",
+            grouping={"groups": [{"label": "Web, 87.31%", "values": ["web"]}]},
+        ),
         call("freehand", sql=FREEHAND["sql"], spec=FREEHAND["spec"] | {"title": "Up to 87.31"}),
     ],
 )
@@ -281,10 +287,27 @@ def test_an_earlier_explanation_is_shown_as_its_call_without_its_values(model_st
         ("Ask for the top 47, a 95% confidence band or Q4. I draw no 3D charts.", 1),
         ("The top 47% bought most.", 3),
         ("95% of them are paid.", 3),
+        ("There is 1 column.", 1),
+        ("Only 1% are paid.", 3),
+        ("They sold 1 million.", 3),
     ],
 )
-def test_a_number_that_states_nothing_about_the_data_is_no_figure(model_stack, model, text, calls):
+def test_harmless_numbers_are_told_from_claims(model_stack, model, text, calls):
     schema = {"resources": [{"name": "t", "schema": {"fields": [{"name": "a"}]}}]}
     script = model.script(call("FreeTextExplain", text=text))
     model_stack.ask(script.question, dataSchema=schema)
     assert len(script.requests) == calls
+
+
+def test_a_count_from_the_description_is_noted_as_unfiltered(model_stack, model):
+    paid = {"entity": "orders", "field": "status", "filterType": "point", "pointValues": ["paid"]}
+    script = model.script(call("FreeTextExplain", text="There are 3000 orders."))
+    [outcome] = model_stack.ask(script.question, filters=[paid]).json()
+    assert "before filtering" in outcome["arguments"]["text"][-1]
+
+
+def test_a_fetched_chart_may_hold_any_integer(model_stack, model):
+    meta = {"tool_used": "bar", "tool_args": {"top": 10**30}}
+    history = echoed("?", [{"name": "RenderVisualization", "arguments": "", "meta": meta}])
+    script = model.script(call("GetVisualizationSpec", chart_id="chart_1"), COUNTS)
+    assert model_stack.ask(script.question, history).status_code == 200

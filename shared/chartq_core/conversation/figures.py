@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
+from chartq_core.data.handle import DataHandle
 from chartq_core.errors import Invalid, listing
 from chartq_core.planners.interface import Brief
 from chartq_core.planners.overview import hints, overview
 
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?")
+_SCALED = re.compile(
+    rf"(?<![\d.,])(?:{_NUMBER.pattern})"
+    r"(?: ?%| (?:per ?cent|thousand|[mb]illion|times)\b|(?:[kmx]|bn)\b)",
+    re.IGNORECASE,
+)
 _NOT_A_FIGURE = re.compile(
     r"""\{\d+\} | chart[_ ]\d+ | \bf\d+\b     # a placeholder, a chart or a filter
     | ^\s*\d{1,2}[.)]\s                     # an item of a list
@@ -28,8 +33,14 @@ def require_known_in_words(brief: Brief, prose: str) -> None:
 
 def require_known_figures(brief: Brief, prose: str, also: Iterable[object] = ()) -> None:
     """`also` holds more places where a figure may come from, such as the call's own arguments."""
-    typed = _figures(_NOT_A_FIGURE.sub(" ", prose))
-    if typed and (unknown := typed - _known(brief) - _figures(" ".join(map(str, also)))):
+    prose = _NOT_A_FIGURE.sub(" ", prose)
+    if not (typed := _figures(prose)):
+        return
+    typed -= _figures(" ".join([*_said(brief), *map(str, also)]))
+    shown = _shown(brief)
+    # Most small numbers occur somewhere in a description: "12 values" does not vouch for "12%".
+    unshown = (typed - _figures(shown)) | (_figures(scaled(prose)) - _figures(scaled(shown)))
+    if unknown := typed & unshown:
         raise Invalid(
             "typed_figure",
             f"The figure {listing(sorted(unknown), 5)} is in neither the question nor the data's "
@@ -48,17 +59,37 @@ def require_users_number(brief: Brief, number: float) -> None:
         )
 
 
-def _known(brief: Brief) -> frozenset[str]:
+def scaled(text: str) -> str:
+    """The shares, multiples and rounded amounts in a text.
+
+    >>> scaled("12 shops sold 3 million, or 40% more")
+    '3 million 40%'
+    """
+    return " ".join(_SCALED.findall(text))
+
+
+def unfiltered_counts(prose: str, data: DataHandle) -> list[str]:
+    """Notes on row counts that were copied from the description, though a filter now holds."""
+    return [
+        f"{table.rows:,} is the number of rows in {table.label} before filtering."
+        for table in data.catalog.tables
+        if str(table.rows) in _figures(_NOT_A_FIGURE.sub(" ", prose))
+        and data.narrowing.reaching(table.name)
+    ]
+
+
+def _said(brief: Brief) -> list[str]:
     texts = [message.content for message in brief.messages if message.role != "assistant"]
-    texts += [exchange.reply for exchange in brief.exchanges if not exchange.rejected]
     texts += [str(given.model_dump(exclude={"id"})) for given in brief.filters]
-    texts += [str(chart.arguments) for chart in brief.charts]
+    return texts + [str(chart.arguments) for chart in brief.charts]
+
+
+def _shown(brief: Brief) -> str:
+    texts = [exchange.reply for exchange in brief.exchanges if not exchange.rejected]
     texts += [f"{brief.now:%Y-%m-%d} {len(brief.catalog.tables)}"]
-    texts += [hints(brief.catalog, brief.question)]
-    return _figures(" ".join(texts)) | _figures(overview(brief.catalog).text)
+    return "\n".join([*texts, overview(brief.catalog).text, hints(brief.catalog, brief.question)])
 
 
-@lru_cache(maxsize=64)
 def _figures(text: str) -> frozenset[str]:
     """Each number in one spelling.
 

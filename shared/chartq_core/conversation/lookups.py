@@ -1,6 +1,6 @@
 """Answers to a planner's look-ups. They never reach the client."""
 
-import orjson
+from pydantic_core import to_json
 
 from chartq_core.contracts.calls import ToolCall
 from chartq_core.data.fields import resolve
@@ -40,7 +40,7 @@ def _values(asked: ListFieldValues, data: DataHandle) -> str:
         return f"No value contains {quoted(asked.contains)}. The nearest are {others}.{unseen}"
     shown = [value[:200] if isinstance(value, str) else value for value in values[:_MOST_VALUES]]
     more = " There are more: narrow them with contains." if len(values) > _MOST_VALUES else ""
-    return f"{orjson.dumps(shown).decode()}{more}{unseen}"
+    return f"{to_json(shown).decode()}{more}{unseen}"
 
 
 def _columns(asked: SearchColumns, data: DataHandle) -> str:
@@ -57,5 +57,5 @@ def _chart(asked: GetVisualizationSpec, charts: list[PastChart]) -> str:
     for chart in charts:
         if chart.id == asked.chart_id:
             made = {"tool": chart.tool, "arguments": chart.arguments}
-            return orjson.dumps(made | chart.echo.function.arguments).decode()
+            return to_json(made | chart.echo.function.arguments).decode()
     return f"There is no {quoted(asked.chart_id)}. The charts are {listing(c.id for c in charts)}."

@@ -7,7 +7,7 @@ from chartq_core.charts.measures import Aggregate, measure
 from chartq_core.charts.summaries import summarise
 from chartq_core.contracts import outcomes
 from chartq_core.contracts.calls import ToolCall
-from chartq_core.conversation.figures import require_known_in_words
+from chartq_core.conversation.figures import require_known_in_words, unfiltered_counts
 from chartq_core.data.catalog import Scalar, Table
 from chartq_core.data.fields import resolve
 from chartq_core.data.handle import DataHandle
@@ -57,7 +57,7 @@ def _explain(
             "invalid_arguments",
             "text must hold {1}, {2} and so on: one for each entry of figures, and no others.",
         )
-    notes: list[str] = []
+    notes = unfiltered_counts(asked.text, data)
     figures = [
         outcomes.Figure(label=figure.label, value=_compute(figure, data, notes))
         for figure in asked.figures

@@ -33,12 +33,18 @@ def without_nulls(value: Any) -> Any:
 
 
 def _without_blanks(part: Any) -> Any:
-    """Some models fill in every key of a filter, the unused ones with empty text."""
+    """Some models fill in every key of a filter, the unused ones with empty text or zeros."""
     if not isinstance(part, dict):
         return part
     given = {key: _without_blanks(item) for key, item in part.items() if item != ""}
     if isinstance(scope := given.get("scope"), dict) and scope in ({}, {"match": "any"}):
         del given["scope"]
+    span = given.get("intervalRange")
+    zeros = isinstance(span, dict) and all(bound in (0, "0") for bound in span.values())
+    if given.get("filterType") == "point" and zeros:
+        del given["intervalRange"]
+    if given.get("filterType") == "interval" and given.get("pointValues") == [""]:
+        del given["pointValues"]
     return given
 
 
@@ -148,7 +154,7 @@ class Rebuff(Tool):
     """Say why the request cannot be met with this data or these tools."""
 
     message: Prose
-    reason: str | None = Field(None, max_length=200)
+    reason: str | None = Field(None, max_length=2000)
 
 
 class OfferIssueReport(Tool):
