@@ -38,8 +38,10 @@ def _richness(table: Table) -> tuple[int, int]:
 def _questions(table: Table, lexicon: Lexicon) -> Iterator[str]:
     names = [name for name in lexicon.of(table) if traits.column_of(name).distinct != 0]
     measures = [name for name in names if traits.is_measure(name)]
-    measures.sort(key=lambda name: (traits.is_discrete(name), not _adds_up(name, lexicon)))
-    groups = sorted(filter(_is_group, names), key=lambda name: name.written.isdigit())
+    measures.sort(
+        key=lambda name: (traits.is_discrete(name), not _adds_up(name, lexicon), len(name.words))
+    )
+    groups = sorted(filter(_is_group, names), key=lambda name: len(name.words) > 2)
     dates = [name for name in names if traits.column_of(name).temporal]
     numbers, groups_, times = (_spoken(each, lexicon) for each in (measures, groups, dates))
     amounts = [f"{_aggregate(name, lexicon)}{words}" for name, words in numbers]
@@ -53,10 +55,8 @@ def _questions(table: Table, lexicon: Lexicon) -> Iterator[str]:
     rows = own[0][1] if plural else "rows" if len(lexicon.tables) == 1 else own and own[0][1]
     if amounts and groups_:
         yield f"{amounts[0]} by {groups_[0][1]}"
-    if times and (amounts or rows):
-        when = "time" if times[0][0] is dates[0] and len(lexicon.tables) == 1 else times[0][1]
-        topic = amounts[0] if amounts else f"number of {rows}"
-        yield f"{topic} over time" if when == "time" else f"line chart of {topic} by {when}"
+    if dates and (amounts or rows):
+        yield f"{amounts[0] if amounts else f'number of {rows}'} over time"
     if groups_ and rows:
         yield f"number of {rows} by {groups_[-1][1]}"
     spread = [words for name, words in numbers if not traits.is_discrete(name)]
@@ -108,7 +108,9 @@ def _means(words: str, name: Name, lexicon: Lexicon) -> bool:
     if len(words) > _LONGEST_NAME or not words.isprintable():
         return False
     items = itemise(f"of {words} by", lexicon, ()).items[1:-1]
-    if len(items) != 1 or items[0].cues or items[0].values or items[0].number is not None:
+    if len(items) != 1 or items[0].values or items[0].number is not None:
+        return False
+    if items[0].cues and not (items[0].cue("unit") and not traits.is_measure(name)):
         return False
     links = items[0].links
     return [link.name for link in links if link.score > links[0].score - 0.03] == [name]

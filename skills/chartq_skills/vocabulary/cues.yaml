@@ -54,7 +54,7 @@ cues:
       based on, depending on, in terms of, with respect to, as per, among, wise]
     each: ["{for ,in ,of ,by ,from ,at ,on ,with ,within ,}{each,every}", per,
       "{for ,in ,of ,by ,from ,across ,between ,among ,}{the ,}{different,various}", distinct, unique]
-    against: [vs, versus, against, "compared {to,with}", as a function of, relative to]
+    against: ["{change,changes,vary,varies} with", "{depend,depends} on", vs, versus, against, "compared {to,with}", as a function of, relative to]
     split: ["{split,splits,splitting,broken down,break down,breakdown,broken out,break out,divided,separate,separated,segmented,segregated,categorize,categorized,categorise,categorised,stratified,partitioned,subdivided,sliced,classified} {by,on}",
       "{split,break,divide} {it,this,that,them} {down ,up ,out ,}by"]
   bin:

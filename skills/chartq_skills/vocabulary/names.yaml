@@ -116,6 +116,7 @@ paraphrases:
   least expensive: lowest price
   cheapest: lowest price
   how expensive: price
+  best selling: top quantity
   highest paid: highest salary
   best paid: highest salary
   lowest paid: lowest salary
@@ -164,7 +165,7 @@ measurements:
 multipliers: {k: 1000, thousand: 1000, million: 1000000, mn: 1000000, billion: 1000000000, bn: 1000000000}
 
 # Parts of a name that a question usually leaves out.
-minor: [id, name, at, on, code, key, of, in, the, is, has, per, to, ref, data, list, info, yn, flag, g, kg, mg, lb, lbs, mm, cm, m, km, mi, ft, ml,
+minor: [id, name, value, at, on, code, key, of, in, the, is, has, per, to, ref, data, list, info, yn, flag, g, kg, mg, lb, lbs, mm, cm, m, km, mi, ft, ml,
   l, s, ms, sec, c, f, usd, eur, gbp, percent, thousand, million, billion]
 
 # The last word of a column that names each row, best first, and of one that only tells rows apart.
@@ -178,7 +179,7 @@ anonymous: [data, dataset, table, sheet, export, t, df, train, test, file, resul
 # it also has one of the `averaged` words. Any other is averaged.
 additive: [amount, sales, revenue, turnover, profit, cost, spend, spending, spent, expense, expenses, quantity, units, count, number, n,
   total, sum, volume, budget, population, visits, views, pageviews, clicks, impressions, sessions, orders, users, signups, downloads, cases,
-  deaths, votes, goals, wins, payment, value, emissions, passengers, tickets, conversions, sold, enrollment, attendance, gmv, mrr,
+  deaths, votes, goals, wins, payment, emissions, passengers, tickets, conversions, sold, enrollment, attendance, gmv, mrr,
   precipitation, rainfall, calls, errors, requests, transactions, refund, tax, fee, donation, subtotal]
 averaged: [average, mean, median, rate, ratio, percent, per, price, score, rating, unit, index, share, age]
 

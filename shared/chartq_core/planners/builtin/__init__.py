@@ -23,12 +23,12 @@ class BuiltinPlanner:
         if brief.exchanges and brief.exchanges[-1].rejected:
             return Plan([self._corrected(brief.exchanges[-1])])
         calls = self._answer(brief.question, brief)
-        if earlier := _unanswered(brief):
-            # The user may be completing a question, or saying which field they meant.
+        earlier, outcome = _unanswered(brief)
+        # The user may be saying which field they meant, or completing a question that was refused.
+        completes = outcome == "ClarifyVariable" or brief.question.lower().startswith("by ")
+        if earlier and (completes or calls[0].name in _NO_ANSWER):
             joined = self._answer(f"{earlier}, {brief.question}", brief)
-            short = len(brief.question.split()) <= 5
-            if joined[0].name not in _NO_ANSWER and (short or calls[0].name in _NO_ANSWER):
-                calls = joined
+            calls = calls if joined[0].name in _NO_ANSWER else joined
         offered = {*(template.name for template in brief.templates), *map(name_of, brief.tools)}
         if any(call.name not in offered for call in calls):
             calls = [replies.call(replies.rebuff("That cannot be done here.", "unsupported"))]
@@ -38,7 +38,8 @@ class BuiltinPlanner:
         try:
             if len(question) > _LONGEST_QUESTION:
                 raise Unclear("That is too long for me. Ask for one chart, in a sentence or two.")
-            return answer(question, brief, lexicon_of(brief.catalog, self.vocabulary))
+            readable = "".join(c if c.isprintable() else " " for c in question)
+            return answer(readable, brief, lexicon_of(brief.catalog, self.vocabulary))
         except Unclear as unclear:
             return [replies.call(replies.rebuff(str(unclear)))]
 
@@ -60,9 +61,9 @@ class BuiltinPlanner:
         return ToolCall(name=call.name, arguments=kept)
 
 
-def _unanswered(brief: Brief) -> str | None:
-    """The question before this one, if it got a question or a refusal in return."""
+def _unanswered(brief: Brief) -> tuple[str, str]:
+    """The question before this one and its outcome, if that was a question or a refusal."""
     if len(brief.messages) < 3 or brief.messages[-3].role != "user":
-        return None
-    names = {call.function.name for call in brief.messages[-2].tool_calls or []}
-    return brief.messages[-3].content if names and names <= set(_NO_ANSWER) else None
+        return "", ""
+    names = [call.function.name for call in brief.messages[-2].tool_calls or []]
+    return (brief.messages[-3].content, names[0]) if names and names[0] in _NO_ANSWER else ("", "")

@@ -1,5 +1,6 @@
 names: ["{bar,bars,column} {chart,graph,plot,diagram}{s,}", "bar{chart,graph,plot}{s,}", bar, "{as,in,with,using} {bars,columns}",
   "{stacked,grouped,horizontal,vertical,clustered} {bars,columns}"]
+hints: ["{stack,stacked} by", stacked]
 usual: 0.4
 stands_in_for: [histogram]
 parameters:

@@ -12,6 +12,8 @@ from chartq_core.planners.builtin.choosing.uses import Use
 from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.lexicon import Lexicon
 
+ONES = 0.45
+"""What a chart of ones is marked down by."""
 _BEAM = 16
 
 
@@ -70,6 +72,13 @@ def _options(
     for slot in slots:
         # Where a number or a subject is wanted, a table stands for its key and not its label.
         shown = use.key if use.key and slot.parameter.binds == "number" else use
+        if (
+            slot.words.bias < 0
+            and slot.parameter.binds == "series"
+            and not (use.marker or use.roles)
+        ):
+            # A field that was only mentioned makes no panels.
+            continue
         if (score := fit(slot, shown, vocabulary, implied)) is not None:
             yield (
                 score + _as_asked(slot, use, offered) - _worth_left_out(use),
@@ -134,7 +143,7 @@ def _completed(
             return None
         cost = 0.6 if twin else 0 if slot.words.columns else 0.35
         binding = Binding(binding.score - cost, (*binding.filled, (slot, use)))
-    return binding
+    return replace(binding, score=binding.score - ONES * counts_ones(binding))
 
 
 def _in_order(binding: Binding, slots: tuple[Slot, ...]) -> float:

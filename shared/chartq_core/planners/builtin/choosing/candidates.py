@@ -5,15 +5,13 @@ from dataclasses import dataclass, replace
 
 from chartq_core.charts.template import Template
 from chartq_core.planners.builtin.choosing.arguments import Arguments, Misfit, arguments_of
-from chartq_core.planners.builtin.choosing.binding import Binding, best_binding, counts_ones
+from chartq_core.planners.builtin.choosing.binding import ONES, Binding, best_binding, counts_ones
 from chartq_core.planners.builtin.choosing.grounding import TIE, Doubt, Grounding, alike, groundings
 from chartq_core.planners.builtin.choosing.settling import settled_uses
 from chartq_core.planners.builtin.choosing.slots import slots_of
 from chartq_core.planners.builtin.grammar.reading import Reading, Term, Unclear
 from chartq_core.planners.builtin.grammar.wishes import Templates
 from chartq_core.planners.builtin.language.lexicon import Lexicon
-
-_ONES = 0.45
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ def best_candidate(reading: Reading, templates: Templates, lexicon: Lexicon) -> 
     misfits: list[str] = []
     found: list[Candidate] = []
     for grounding in sorted(grounded, key=lambda each: -each.score):
-        if found and grounding.score < found[0].grounding.score - _ONES:
+        if found and grounding.score < found[0].grounding.score - ONES:
             break
         own = _candidates(reading, grounding, eligible, lexicon, misfits)
         found += sorted(own, key=lambda candidate: -candidate.score)[:1]
@@ -142,12 +140,12 @@ def _sense(template: type[Template], binding: Binding, lexicon: Lexicon) -> floa
         return 0
     if not binding.filled:
         return -1
-    return -_ONES * counts_ones(binding) - 0.1 * (not any(s.aggregate for s, _ in binding.filled))
+    return 0 if any(slot.aggregate for slot, _ in binding.filled) else -0.1
 
 
 def _standing(candidate: Candidate) -> float:
     """Which table a chart starts from is a matter of the question's words, not of its looks."""
-    return candidate.grounding.score - _ONES * counts_ones(candidate.binding)
+    return candidate.grounding.score - ONES * counts_ones(candidate.binding)
 
 
 def _differences(one: Grounding, other: Grounding) -> list[Doubt]:

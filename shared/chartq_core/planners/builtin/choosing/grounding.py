@@ -118,9 +118,7 @@ class _Grounder:
             return None
         best = max(choices, key=lambda choice: choice.score)
         rivals = [c for c in choices if c.score > best.score - TIE and not alike(c, best)]
-        if rivals and (
-            term is None or term.need == "required" or _is_only_measure(term, best, self.reading)
-        ):
+        if rivals and (term is None or _will_be_drawn(term, best, self.reading)):
             self.result.doubts.append(Doubt(text, [best, *rivals]))
         weight = 1 if term is None or term.need == "required" else 0.4
         self.result.score += weight * best.score
@@ -129,7 +127,8 @@ class _Grounder:
 
     def _score(self, link: Link, each: Field, term: Term | None) -> float:
         name, column = link.name, link.name.column
-        score = link.score - sum(0.06 if hop.up else 0.13 for hop in each.path)
+        down = 0.2 if term else 0.08
+        score = link.score - sum(0.06 if hop.up else down for hop in each.path)
         score += 0.15 * (name.table.name in self.mentioned and column is not None)
         score += 0.3 * (name in self.chosen and link.score < FULL + 0.3)
         if term is None:
@@ -137,11 +136,13 @@ class _Grounder:
         if column is None:
             counted = term.aggregate == "count"
             return score + 0.16 - (0.7 if counted and each.path else 0)
+        # A column with one value, such as a unit, is seldom what a part of its name means.
+        score -= 0.2 * (column.distinct in (0, 1) and link.score < NAMED_IN_FULL)
         if term.aggregate in ("sum", "mean", "median", "min", "max"):
             numeric = column.numeric or column.type == "boolean"
             score += 0.1 * traits.is_measure(name) - 0.3 * (not numeric) - 0.15 * bool(each.path)
         elif term.aggregate:
-            score += 0.04 * (name.words[-1:] == ("id",))
+            score += 0.04 * (name.words[-1:] == ("id",)) - 0.2 * bool(each.path)
         elif traits.is_measure(name) and not term.marker:
             score -= 0.15 * bool(each.path)
         elif link.score < NAMED_IN_FULL:
@@ -150,9 +151,13 @@ class _Grounder:
         return score
 
 
-def _is_only_measure(term: Term, choice: Choice, reading: Reading) -> bool:
-    aggregated = any(other.aggregate for other in reading.terms)
-    return term.need == "likely" and traits.is_measure(choice.link.name) and not aggregated
+def _will_be_drawn(term: Term, choice: Choice, reading: Reading) -> bool:
+    """A likely term is drawn unless the question has a surer one of its kind."""
+    if term.need != "likely":
+        return term.need == "required"
+    if traits.is_measure(choice.link.name):
+        return not any(other.aggregate for other in reading.terms)
+    return not any(other.marker for other in reading.terms)
 
 
 def _vagueness(term: Term) -> tuple[bool, float]:

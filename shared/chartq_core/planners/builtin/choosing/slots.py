@@ -11,7 +11,7 @@ from chartq_core.charts.time_units import PERIODS
 from chartq_core.planners.builtin.choosing.uses import Use
 from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.lexicon import Name
-from chartq_core.planners.builtin.language.tokens import stem
+from chartq_core.planners.builtin.language.tokens import singular
 from chartq_core.planners.builtin.language.vocabulary import ParameterWords, Vocabulary
 
 _CLEAR_COLORS = 12
@@ -39,7 +39,7 @@ class Slot:
         return bool(self.aggregate) and not self.words.aggregated_with
 
     def is_named_for(self, name: Name) -> bool:
-        return any(stem(word) in name.stems for word in self.words.columns)
+        return any(singular(word) in name.words for word in self.words.columns)
 
 
 @lru_cache(maxsize=256)
@@ -109,11 +109,13 @@ def _as_number(slot: Slot, use: Use, name: Name, vocabulary: Vocabulary) -> floa
     if use.marker == "split" and not use.roles:
         return None
     if not traits.is_measure(name):
+        if use.marker and slot.summarises:
+            return None
         return 0.55 if column.type == "boolean" and not use.marker else 0.2
     grouped = use.marker not in (None, "against")
     if not slot.summarises:
         return 0.15 if traits.is_discrete(name) else 0.92 - 0.05 * grouped
-    if traits.is_discrete(name) and not use.summed:
+    if traits.is_discrete(name) and not (use.summed and use.plural):
         return 0.65 - 0.4 * grouped
     summed = use.summed or traits.usual_aggregate(name, vocabulary.lists) == "sum"
     return (0.95 if summed else 0.85) - 0.3 * grouped
@@ -144,7 +146,7 @@ def _as_series(use: Use, name: Name) -> float | None:
         return None
     if traits.is_measure(name) and not traits.is_discrete(name):
         return 0.1 if use.marker or use.roles else None
-    if traits.is_unique(name) and use.field and not use.field.path:
+    if traits.is_unique(name) and use.field and not (use.field.path or use.marker == "grouped"):
         return 0.05
     return (0.7 if count <= _CLEAR_COLORS else 0.55) - 0.3 * column.temporal
 

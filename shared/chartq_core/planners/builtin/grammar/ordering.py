@@ -73,7 +73,9 @@ def _asks_which(sentence: Sentence, item: Item, reading: Reading) -> bool:
         return True
     lead = sentence.before(item, sentence.is_article)
     holds = lead.cue("having") or lead.word in sentence.lists.auxiliaries
-    earlier = sentence.items[: sentence.place(item)]
+    earlier, later = sentence.items[: sentence.place(item)], sentence.items[sentence.place(item) :]
+    if any(other.word.endswith("each") for other in later):
+        return False
     return any(other.links for other in earlier) and bool(holds or sentence.has("which"))
 
 

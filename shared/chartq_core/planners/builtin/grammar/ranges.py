@@ -12,7 +12,7 @@ from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.items import EDGE, Item, Sentence
 from chartq_core.planners.builtin.language.lexicon import Name
 from chartq_core.planners.builtin.language.linking import FULL, Link
-from chartq_core.planners.builtin.language.tokens import singular
+from chartq_core.planners.builtin.language.tokens import singular, stem
 
 _OF_TIME = {"after", "before", "since", "until"}
 _OLDEST = 120
@@ -109,8 +109,9 @@ def _columns(
         raise _per_group(sentence, lead, comparison.last)
     # A bare "over 65" is about age where it describes someone, or else about the measure at hand.
     measures = [name for name in lexicon.columns.values() if traits.is_measure(name)]
+    ages = {stem(word) for word in sentence.lists.implied}
     young = (comparison.operand.number or 0) <= _OLDEST
-    implied = [name for name in measures if young and set(name.words) <= sentence.lists.implied]
+    implied = [name for name in measures if young and name.major <= ages]
     said = {k.name for item in sentence.items for k in item.columns[:1] if not item.is_table}
     owners = {link.name.table.name for link in lead.links if lead.is_table}
     describes = owners or lead.cue("row", "group", "which") or lead.values

@@ -57,6 +57,9 @@ class _TermReader:
                 self.last = self.last if item.word == "," else None
             elif not item.used:
                 item.used = self._read_lead(item) or self._read_term(item)
+            elif item.values and not self.sentence.after(item).links:
+                # In "sales by Ann", the condition has taken the place of the group.
+                self.lead.marker = None
         self._close()
         self.reading.terms += earlier
         if self.reading.order and self.reading.order.ranking:

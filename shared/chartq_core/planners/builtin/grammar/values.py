@@ -217,13 +217,21 @@ def _read_missing(sentence: Sentence, reading: Reading, item: Item) -> None:
 
 def _read_presence(sentence: Sentence, reading: Reading, item: Item) -> None:
     """ "Customers with orders", or "without any"."""
-    lead = sentence.before(item, lambda o: (o.plain and not o.cues) or o.cue("all"))
-    if not lead.cue("negation", "having") or lead.used or sentence.after(item).columns:
+    lead = sentence.before(
+        item, lambda o: (o.plain and not o.cues and o.word != "that") or o.cue("all")
+    )
+    describes = (lead.cue("which") or lead.word == "that") and sentence.before(lead).links
+    if (
+        not (describes or lead.cue("negation", "having"))
+        or lead.used
+        or sentence.after(item).columns
+    ):
         return
     lead.used = item.used = True
     tests = [Test(link) for link in item.tables]
     absent = bool(lead.cue("negation"))
     text = sentence.written(lead, item)
+    reading.tables += [] if absent else [item.tables]
     reading.conditions.append(Condition(text, tests, absent=absent, presence=True))
 
 

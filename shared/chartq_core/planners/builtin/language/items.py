@@ -136,6 +136,7 @@ def itemise(
     links = name_links(tokens, text, lexicon)
     values = value_links(tokens, text, lexicon, looked_up)
     _settle_clashes(tokens, cues, links, vocabulary)
+    grouping = {end for (_, end), found in cues.items() if any(c.kind == "group" for c in found)}
     candidates: dict[Span, Item] = {}
     singles = ((place, place + 1) for place in range(len(tokens)))
     for span in {*cues, *links, *values, *singles, *_quotes(tokens)}:
@@ -145,7 +146,7 @@ def itemise(
         stressed = item.quoted or is_acronym(item.text, text)
         item.plain = len(own) == 1 and vocabulary.is_plain(own[0].text) and not stressed
         if _respects_quotes(tokens, span):
-            candidates[span] = _narrowed(item, lexicon)
+            candidates[span] = _narrowed(item, lexicon, grouped=span[0] in grouping)
     return Sentence(text, _best_cover(candidates, len(tokens)), lexicon)
 
 
@@ -223,7 +224,7 @@ def _settle_clashes(
 _VERB_LEADS = {"and", "to", "you", "please", "then"}
 
 
-def _narrowed(item: Item, lexicon: Lexicon) -> Item:
+def _narrowed(item: Item, lexicon: Lexicon, grouped: bool) -> Item:
     """Drop the meanings that a stronger one of another kind rules out."""
     kinds = {cue.kind for cue in item.cues}
     if "rate" in kinds:
@@ -243,7 +244,7 @@ def _narrowed(item: Item, lexicon: Lexicon) -> Item:
         item.cues = [cue for cue in item.cues if cue.kind in _BESIDE_NAMES]
     elif kinds & {"unsupported", "rate", "first"}:
         item.links = item.links if "rate" in kinds else []
-    if item.links and valued > max(named + 0.05, 1):
+    if item.links and valued > max(named + 0.05, 1) and not (grouped and item.text.islower()):
         item.links = [
             link for link in item.columns if link.name.column and link.name.column.temporal
         ]
@@ -275,6 +276,7 @@ def _best_cover(candidates: dict[Span, Item], length: int) -> list[Item]:
     best: dict[int, tuple[float, list[Item]]] = {0: (0, [])}
     for (start, end), item in sorted(candidates.items()):
         scores = [link.score for link in (*item.links[:1], *item.values[:1])]
+        scores = [score if score >= FULL or end == start + 1 else score**2 for score in scores]
         strength = max([*scores, 0.8 if item.cues else 0.4 if item.plain else 0])
         worth = best[start][0] + strength * (end - start) ** 1.5 if start in best else None
         meant = strength or end == start + 1 or item.quoted

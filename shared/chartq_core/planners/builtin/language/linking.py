@@ -171,6 +171,12 @@ def _senses(token: Token, lexicon: Lexicon) -> dict[str, float]:
     if token.kind not in ("word", "number") or word in vocabulary.lists.grammar:
         return {}
     senses = {token.stem: 1.0} | dict.fromkeys(sorted(vocabulary.synonyms.get(token.stem, ())), 0.7)
+    if any(
+        name.column is None and name.stems == (token.stem,)
+        for name in lexicon.by_stem.get(token.stem, ())
+    ):
+        # A table's own name stands for nothing else.
+        return {token.stem: 1.0}
     if token.stem not in lexicon.by_stem and token.stem not in vocabulary.harmless:
         unknown = len(word) > 3 and not is_known(word, lexicon)
         for short, root in lexicon.shortened.items():
