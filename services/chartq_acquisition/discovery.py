@@ -74,8 +74,8 @@ def discover(bench: Workbench, files: Sequence[Entry], options: ReadOptions) -> 
         entries = [entry for entry in entries if entry not in package.claimed]
         unlisted = [e for e in entries if not e.chosen and e.name.startswith(folder)]
         if unlisted and sum(posixpath.basename(e.name) == DESCRIPTOR for e in entries) == 0:
-            names = listing(entry.name for entry in unlisted)
-            contents.notes.append(f"Skipped {names}, which {DESCRIPTOR} does not list.")
+            skipped = listing(entry.name for entry in unlisted)
+            contents.notes.append(f"Skipped {skipped}, which {DESCRIPTOR} does not list.")
             entries = [entry for entry in entries if entry not in unlisted]
     for entry in entries:
         with blaming(bench, quoted(entry.name)):

@@ -1,6 +1,6 @@
 """A table on its way from a file to a package."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -63,6 +63,8 @@ class Draft:
     stored: list[str] | None = None
     """The columns' SQL types, if the file has types. Otherwise all are text to be read."""
     origin: Origin = "program"
+    calculated: Collection[int] = ()
+    """The columns in which a sheet held true numbers, so that 1.250 is no thousand."""
     notes: list[str] = field(default_factory=list)
 
 

@@ -41,5 +41,6 @@ def blaming(bench: Workbench, subject: str) -> Iterator[None]:
             rf"""( in)?( file)? ?["']?{re.escape(str(bench.folder))}[^\s,]*""", "", cause
         )
         raise Invalid(
-            "damaged_file", f"{subject}: It cannot be read: {cause[:300].rstrip('. ')}."
+            "invalid_json" if cause.startswith("Malformed JSON") else "damaged_file",
+            f"{subject}: It cannot be read: {cause[:300].rstrip('. ')}.",
         ) from error

@@ -150,7 +150,7 @@ def _require_role(column: Column, role: Role) -> None:
     if (role == "measure" and not column.numeric) or (role == "date") != column.temporal:
         raise Invalid(
             "invalid_role",
-            f"Column {quoted(column.name)} has the type {column.type}, so it cannot serve as {role}.",
+            f"Column {quoted(column.name)} is of type {column.type}, so it cannot be a {role}.",
         )
 
 

@@ -1,6 +1,7 @@
 """Read one table: decide its types, write it as Parquet and profile it."""
 
 import uuid
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -30,7 +31,7 @@ class Built:
         # Built anew, because a copy would keep the old index of columns.
         self.table = Table(**{key: fields.get(key, value) for key, value in self.table})
 
-    def change_column(self, name: str, **fields: object) -> None:
+    def change_column(self, name: str, /, **fields: object) -> None:
         self.change(
             columns=tuple(
                 column.model_copy(update=fields) if column.name == name else column
@@ -65,6 +66,11 @@ def build_table(
     for name, reading in zip(draft.names, readings, strict=True):
         for note in reading.notes:
             remarks.setdefault(note, []).append(name)
+    for column in columns:
+        if alike := _alike(column):
+            remarks[f"has labels that differ only in case, kept apart: {listing(alike)}."] = [
+                column.name
+            ]
     notes = draft.notes + [
         f"{'Column' if len(names) == 1 else 'Each of the columns'} {listing(names)} {note}"
         for note, names in remarks.items()
@@ -81,6 +87,13 @@ def write_table(
         rows = bench.write(query, path, row_bytes)
     with bench.part(0.55, 1, f"Profiling {name}"):
         return path, rows, profile(bench, path, rows)
+
+
+def _alike(column: Column) -> list[str]:
+    """Merging them could be wrong: mW is not MW."""
+    labels = [str(value) for value in column.values] if column.role == "category" else []
+    counts = Counter(label.casefold() for label in labels)
+    return sorted((label for label in labels if counts[label.casefold()] > 1), key=str.casefold)
 
 
 def _declared(

@@ -115,7 +115,7 @@ def _relate(bench: Workbench, contents: Contents, tables: Tables, record: Record
     read = [
         (f, g) for f, g in zip(contents.tables, contents.groups, strict=True) if f.name in tables
     ]
-    declaring = set()
+    declaring: set[str] = set()
     for found, group in read:
         record.tables[found.name].origin_notes = _declare(bench, tables, found, group)
         if tables[found.name].table.foreign_keys:

@@ -65,27 +65,29 @@ def _decimal_mark(
     if len(proven) == 1:
         return proven[0]
     kinds = {seen.kind for seen in unclear}
-    points = kinds == {"point_or_group"}
-    if points and habits.origin == "program" and not column.survey.styled:
+    if kinds == {"point_or_group"} and habits.origin == "program" and not column.survey.styled:
         return "point"
-    if habits.options.decimal:
-        return habits.options.decimal
-    if not proven:
-        # A comma-separated file has decimal points, unless its other columns say otherwise.
-        if habits.decimal and not (
-            habits.origin == "commas" and habits.decimal == "comma" and points
-        ):
-            return habits.decimal
-        usual = habits.origin == "commas" or (points and habits.origin != "semicolons")
-        if not habits.decimal and len(kinds) == 1:
-            if _POINT_CURRENCIES.intersection(units) or (usual and not {"€", "EUR"} & set(units)):
-                return "point"
+    if mark := habits.options.decimal or (None if proven else _customary(kinds, habits, units)):
+        return mark
     raise Invalid(
         "ambiguous_number",
         f"Column {quoted(column.name)} is ambiguous: in {quoted(unclear[0].example)} the mark may "
         "set off decimals or thousands, and no other value settles it. Name the decimal mark "
         f"with {option('decimal', 'point')} or {option('decimal', 'comma')}.",
     )
+
+
+def _customary(kinds: set[str], habits: Habits, units: list[str]) -> DecimalMark | None:
+    """What the other columns, the separator or the currency say about values like 1.250."""
+    points = kinds == {"point_or_group"}
+    if habits.decimals:
+        # In a comma-separated file, a quoted "1,2" may be a list, and proves little.
+        disputed = points and habits.origin == "commas" and "comma" in habits.decimals
+        return None if disputed or len(habits.decimals) > 1 else min(habits.decimals)
+    usual = habits.origin == "commas" or (points and habits.origin != "semicolons")
+    euros = bool({"€", "EUR"}.intersection(units))
+    settled = _POINT_CURRENCIES.intersection(units) or (usual and not euros)
+    return "point" if settled and len(kinds) == 1 else None
 
 
 def _how(

@@ -44,7 +44,7 @@ def convert(
     habits = Habits(
         options,
         draft.origin,
-        decimal=_only(m for s in surveys if s.kinds <= NUMERIC for m in proven_marks(s)),
+        decimals={m for s in surveys if s.kinds <= NUMERIC for m in proven_marks(s)},
         date_order=_only(proven_order(s) for s in surveys if s.kinds == {"date"}),
         any_row=lambda test: bool(
             bench.rows(sql("SELECT 1 FROM $s WHERE $test LIMIT 1", s=draft.source, test=test))
@@ -57,7 +57,10 @@ def convert(
         for seen in found.of({"mark"})
     }
     for place, text, found in zip(places, texts, surveys, strict=True):
-        column = Written(draft.names[place], text, found, declared[place])
+        known = declared[place]
+        if place in draft.calculated:
+            known = replace(known, decimal="point")
+        column = Written(draft.names[place], text, found, known)
         reading = _read(column, habits, draft.stored is not None, usual & _MISSING_BY_HABIT)
         if marks := column.declared.missing_values:
             written = sql("CAST($v AS TEXT) IN ($marks)", v=draft.values[place], marks=marks)

@@ -103,8 +103,8 @@ def standard(text: exp.Expr, mark: DecimalMark, mixed: bool = False) -> exp.Expr
 
 def _plain(text: exp.Expr) -> exp.Expr:
     return sql(
-        "CASE WHEN strlen($text) = length($text) THEN $text ELSE translate($text, $odd, $plain) END",
-        text=text,
+        "CASE WHEN strlen($t) = length($t) THEN $t ELSE translate($t, $odd, $plain) END",
+        t=text,
         odd="−–－’０１２３４５６７８９．，％",
         plain="---'0123456789.,%",
     )

@@ -32,7 +32,7 @@ class Habits:
 
     options: ReadOptions
     origin: Origin
-    decimal: DecimalMark | None
+    decimals: set[DecimalMark]
     date_order: DateOrder | None
     any_row: Callable[[exp.Expr], bool]
     """Whether some row meets a condition, for the rare question that the survey leaves open."""

@@ -51,7 +51,8 @@ def records_draft(
     query_rows = sql(
         "SELECT $cells FROM (SELECT $extract AS texts FROM $records)",
         cells=[
-            named(sql("nullif(list_extract(texts, $n), '')", n=p + 1), cell(p).name) for p in places
+            named(sql("nullif(nfc_normalize(list_extract(texts, $n)), '')", n=p + 1), cell(p).name)
+            for p in places
         ],
         extract=extract,
         records=records,

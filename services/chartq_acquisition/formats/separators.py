@@ -5,10 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from chartq_acquisition.grids.cells import look
 from chartq_acquisition.grids.staging import LONGEST_ROW
 from chartq_core.errors import Invalid, quoted
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 NO_SEPARATOR = "\x1f"
 _CANDIDATES = "\t;|,"
@@ -33,7 +37,7 @@ def find_separator(lines: list[str], plain_text: bool) -> str:
     return NO_SEPARATOR
 
 
-def split(lines: Iterable[str], separator: str, strict: bool = False) -> "csv._reader":
+def split(lines: Iterable[str], separator: str, strict: bool = False) -> "Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 

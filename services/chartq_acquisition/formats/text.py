@@ -40,6 +40,8 @@ def _encoding(path: Path) -> str:
         blocks = iter(partial(file.read, _BLOCK), b"")
         sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
         sample += file.read(_BLOCK)
+    if b"\0" not in sample:
+        sample = b"".join(line for line in sample.splitlines(True) if not line.isascii())
     rich = sum(byte > 127 for byte in set(sample)) >= _ALPHABET
     found = chardet.detect(sample, include_encodings=_USUAL + _OTHER_SCRIPTS * rich)["encoding"]
     return found or "utf-8"

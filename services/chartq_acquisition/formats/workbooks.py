@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 import python_calamine as calamine
 
-from chartq_acquisition.drafts import Draft, Entry, Found
+from chartq_acquisition.drafts import Draft, Entry, Found, cell
 from chartq_acquisition.grids.body import grid_draft
 from chartq_acquisition.grids.cells import look
 from chartq_acquisition.grids.header import HEAD_ROWS, find_header
@@ -50,7 +50,8 @@ def _draft(
             merged = [(a, b) for a, b in sheet.merged_cell_ranges if b[0] > a[0]]
         except calamine.CalamineError:  # OpenDocument files do not give them.
             merged = []
-        rows = ([_text(value) for value in row] for row in sheet.iter_rows(preserve_errors=True))
+        fractional: set[int] = set()
+        rows = (_texts(row, fractional) for row in sheet.iter_rows(preserve_errors=True))
         head = list(islice(rows, max(sheet.start[0], options.header_row or 0) + HEAD_ROWS))
         header = find_header(head, options.header_row)
         if header is None:
@@ -62,7 +63,16 @@ def _draft(
         header.notes.append("A label merged over several rows was repeated in each of them.")
     if about.visible != calamine.SheetVisibleEnum.Visible:
         header.notes.append("This sheet is hidden in its workbook.")
-    return grid_draft(bench, header, staged, options, "program")
+    draft = grid_draft(bench, header, staged, options, "other")
+    cells = {cell(place) for place in fractional}
+    draft.calculated = {place for place, value in enumerate(draft.values) if value in cells}
+    return draft
+
+
+def _texts(row: Sequence[object], fractional: set[int]) -> list[str]:
+    """Also collects the places at which there are numbers with decimals."""
+    fractional.update(place for place, v in enumerate(row) if isinstance(v, float) and v % 1)
+    return [_text(value) for value in row]
 
 
 def _text(value: object) -> str:

@@ -8,8 +8,8 @@ from chartq_acquisition.grids.cells import Look, Row, filled, look
 TAIL_ROWS = 40
 
 _LABELLED = re.compile(
-    r"(data )?(sources?|notes?|footnotes?|legend|quelle|fuente|fonte|nb|remarks?|total rows|注|来源)"
-    r"( \d+)? ?[:：]|(report |last )?(generated|exported|printed|updated|downloaded|prepared)"
+    r"(data )?(sources?|notes?|footnotes?|legend|quelle|fuente|fonte|nb|remarks?|total rows"
+    r"|注|来源)( \d+)? ?[:：]|(report |last )?(generated|exported|printed|updated|downloaded|prepared)"
     r"(:| (on|by|at|from)\b| \d)|©|copyright |\(?\d[\d,]* (rows?|records?)\b|end of |```|-{3}|={3}",
     re.IGNORECASE,
 )
@@ -39,9 +39,11 @@ def footnotes(tail: list[TailRow], body: list[Row], looks: list[Look]) -> list[T
         data = [*body, *(other.cells for other in tail[:index])]
         if _is_note(row, apart, data, looks):
             start = index
-        elif len(row.texts) > 1 and not (row.extra and row.texts[0].count(" ") > 1):
-            break
-        elif len(row.cells) == 1 or look(row.texts[0]) in ("number", "date"):
+        elif (
+            (len(row.texts) > 1 and not (row.extra and row.texts[0].count(" ") > 1))
+            or len(row.cells) == 1
+            or look(row.texts[0]) in ("number", "date")
+        ):
             break
     notes = [row for row in tail[start:] if row.texts]
     return notes if notes and notes[0].number else []

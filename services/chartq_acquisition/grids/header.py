@@ -16,6 +16,10 @@ _BODY_ROWS = 25
 _UNIT = re.compile(
     rf"[(\[]\D.*[)\]]|(?:in )?(?:{CURRENCY}|{UNIT}|[gtmlLshWVK]|\w{{1,3}}/\w{{1,3}})"
 )
+_USUAL_NAMES = {
+    *("amount", "value", "count", "price", "cost", "qty", "quantity", "sales", "revenue"),
+    *("number", "score", "id", "date", "year", "age"),
+}
 _YEAR = re.compile(r"(1[89]|2[01])\d\d")
 
 
@@ -87,12 +91,22 @@ def _first_of_table(rows: list[Row], used: list[int]) -> int:
             wider = len(filled(later[0])) > count
             if wider and (typed or apart or len(row) < len(later[0])):
                 continue
+            if _is_lower_header(later[0], later[1:]):
+                continue
             if apart and typed and not _is_data(later[0], later[1:], looks):
                 continue
         if count < usual and _details_end(rows, used[step:], usual):
             continue
         return index
     return start
+
+
+def _is_lower_header(row: Row, body: list[Row]) -> bool:
+    """Names below a row of group names. One word among numbers is more often a stray value."""
+    looks = column_looks(body, len(row))
+    words = [text for text, kind in zip(row, looks, strict=True) if kind in ("number", "date")]
+    plain = all(look(text) == "text" for text in words) and not _is_units(row, looks)
+    return plain and (len(set(words)) > 1 or any(text.lower() in _USUAL_NAMES for text in words))
 
 
 def _is_aside(row: Row, usual: int) -> bool:

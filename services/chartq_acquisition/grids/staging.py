@@ -21,7 +21,8 @@ _READ = """read_csv($path, auto_detect = false, header = false, compression = 'n
     parallel = $parallel, max_line_size = $longest, buffer_size = $buffer, columns = $columns)"""
 _STAGE = r"""
 WITH joined AS (SELECT *, concat_ws(chr(31), *COLUMNS('^c\d')) AS written FROM $rows),
-judged AS (SELECT *, regexp_matches(written, '(^|\x1f)\s|\s(\x1f|$)|[^\x01-\x7f]') AS odd FROM joined),
+judged AS (
+    SELECT *, regexp_matches(written, '(^|\x1f)\s|\s(\x1f|$)|[^\x01-\x7f]') AS odd FROM joined),
 tidied AS (SELECT
     nullif(CASE WHEN odd THEN $tidy ELSE COLUMNS('^c\d') END, ''),
     nullif(trim(extra), '') AS extra, $last IS NULL AS short, odd, written FROM judged)

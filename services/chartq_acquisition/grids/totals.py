@@ -86,7 +86,8 @@ def totals(
                 return Totals([row.number for row in found], shown(found[-1].cells))
     if last.label and looks[last.cells.index(last.label)] == "date":
         return Totals([last.number], shown(last.cells))
-    return Totals(doubt=shown(last.cells) if last.label else "")
+    bare = all(look(text) != "text" for text in last.cells if text != last.label)
+    return Totals(doubt=shown(last.cells) if last.label and bare else "")
 
 
 def _last(tail: list[TailRow]) -> _Candidate:

@@ -91,7 +91,7 @@ def make_comparable(bench: Workbench, tables: Tables, fixed: Collection[tuple[st
                 f"{quoted(other.table.name)}, whose type is {theirs.type}. Correct both.",
             )
         kind = theirs.type if empty else "string"
-        value = column(own.name)
+        value: exp.Expr = column(own.name)
         value = _as_text(own, value) if kind == "string" else sql(f"CAST(NULL AS {_EMPTY[kind]})")
         columns = built.table.columns
         query = sql(

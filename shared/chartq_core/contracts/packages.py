@@ -77,7 +77,7 @@ class ColumnCorrection(Wire):
 
 class TableCorrection(Wire):
     description: _Description | None = None
-    columns: dict[str, ColumnCorrection] = {}
+    columns: dict[str, ColumnCorrection] = Field({}, description="By column name.")
     primary_key: Names | None = None
     foreign_keys: list[SchemaKey] | None = Field(
         None, max_length=200, description="Replaces all of the table's foreign keys."
@@ -88,7 +88,7 @@ class Corrections(Wire):
     """Changes to a package's types, descriptions and keys. What is left out stays as it is."""
 
     name: _Title | None = None
-    tables: dict[str, TableCorrection] = {}
+    tables: dict[str, TableCorrection] = Field({}, description="By table name.")
 
 
 class Revision(BaseModel):
