@@ -4,7 +4,7 @@
 synonyms:
   - [sex, gender]
   - [country, nation, nationality, origin]
-  - [region, zone, territory, origin]
+  - [region, zone, territory]
   - [origin, originate]
   - [city, town]
   - [state, province]
@@ -39,7 +39,6 @@ synonyms:
   - [name, title]
   - [person, people]
   - [child, children]
-  - [mpg, mileage]
   - [location, place]
   - [birth, born]
   - [death, died, dead]
@@ -62,7 +61,6 @@ abbreviations:
   emp: employee
   fname: first name
   forename: first name
-  hp: horsepower
   hr: hour
   hrs: hours
   lname: last name
@@ -121,8 +119,6 @@ paraphrases:
   best paid: highest salary
   lowest paid: lowest salary
   order value: order amount
-  fuel economy: mpg
-  fuel efficiency: mpg
   two: "2"
   three: "3"
   four: "4"

@@ -20,7 +20,7 @@ harmless: [show, display, draw, plot, chart, graph, diagram, figure, picture, vi
   classify, stack, coded, set, take, taken, do, done]
 
 # Words that may be passed over too, except where they stand for a measure or a group: "the number of
-# flights that each pilot operated" needs no column for "operated", but "by operator" does need one.
+# cranes that each crew operated" needs no column for "operated", but "by operator" does need one.
 neutral: [view, produce, build, built, made, return, report, belong, involve, affect, depend, connect, link, come,
   came, live, work, hold, held, locate, situate, base, exist, appear, occur, happen, serve, participate, attend,
   enrol, enroll, play, operate, offer, place, assign, receive, register, record, store, contain, consist, fall,

@@ -28,9 +28,8 @@ def explanation(sentence: Sentence, active: Sequence[Filter]) -> FreeTextExplain
     tables = [k.name.table for i in linked if i.is_table for k in i.tables[:1]]
     columns = [item.columns[0].name for item in linked if not item.is_table]
     charting = any(item.cue("template", "group", "compare") for item in sentence.items)
-    asks_meaning = sentence.text.lower().startswith("what do") and sentence.text.lower().rstrip(
-        "?. "
-    ).endswith(" mean")
+    words = [item.word for item in sentence.items if not item.stop]
+    asks_meaning = words[:2] in (["what", "do"], ["what", "does"]) and words[-1] == "mean"
     if topic in ("columns", "tables") and not (columns or charting):
         shown = tables or list(lexicon.catalog.tables)
         return _of_tables(shown, with_columns=topic == "columns" or len(shown) == 1)

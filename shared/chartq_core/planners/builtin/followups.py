@@ -10,7 +10,7 @@ from chartq_core.planners.builtin.choosing.slots import Slot, slots_of
 from chartq_core.planners.builtin.grammar.reading import Reading, Term
 from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.items import Sentence
-from chartq_core.planners.builtin.language.lexicon import Lexicon
+from chartq_core.planners.builtin.language.lexicon import Lexicon, Name
 from chartq_core.planners.builtin.language.linking import Link
 
 _SURE = 1.2
@@ -63,11 +63,9 @@ def continue_from(
     reading.terms = [*(term for _, term in old), *reading.terms]
     reading.tables.insert(0, [Link(lexicon.tables[root.name], _SURE)])
     reading.previous = template.name
-    bound = {n for s in slots for n in (s.name, s.aggregate, s.unit, s.grouping)} | {
-        "table",
-        "title",
-    }
-    reading.kept = {k: v for k, v in arguments.items() if k not in bound | reading.dropped}
+    bound = {name for s in slots for name in (s.name, s.aggregate, s.unit, s.grouping)}
+    gone = {"table", "title", *bound, *reading.dropped}
+    reading.kept = {name: value for name, value in arguments.items() if name not in gone}
 
 
 def _is_measure(term: Term) -> bool:
@@ -81,30 +79,28 @@ def _terms(slot: Slot, arguments: dict[str, Any], root: str, lexicon: Lexicon) -
     for reference in given if isinstance(given, list) else [given] if given else []:
         found = resolve(lexicon.catalog, lexicon.catalog.table(root), str(reference))
         name = lexicon.columns[found.table.name, found.column.name]
-        via = (
-            found.path[0].key.fields[0]
-            if found.path and not found.reference.startswith(f"{found.table.name}.")
-            else None
-        )
-        term = Term(found.label, [Link(name, _SURE, via=via)], was=slot.name)
+        by_key = found.path and not found.reference.startswith(f"{found.table.name}.")
+        link = Link(name, _SURE, via=found.path[0].key.fields[0] if by_key else None)
+        term = Term(found.label, [link], was=slot.name)
         if slot.aggregate:
-            usual = "sum" if slot.summarises and not found.table.cube else None
-            aggregate = _text(arguments.get(slot.aggregate)) or usual
-            # The usual one is left unsaid, so that "make it a scatter plot" draws the rows.
-            implied = slot.summarises and aggregate == traits.usual_aggregate(
-                name, lexicon.vocabulary.lists
-            )
-            term.aggregate = (
-                None
-                if implied and traits.is_measure(name) and not traits.is_discrete(name)
-                else aggregate
-            )
+            term.aggregate = _aggregate(slot, name, arguments, lexicon)
         elif slot.parameter.binds in ("category", "series", "axis"):
             term.marker = "by"
         term.unit = _text(arguments.get(slot.unit or ""))
         term.grouping = arguments.get(slot.grouping or "")
         terms.append(term)
     return terms
+
+
+def _aggregate(slot: Slot, name: Name, arguments: dict[str, Any], lexicon: Lexicon) -> str | None:
+    """The usual one is left unsaid, so that "make it a scatter plot" draws the rows."""
+    given = _text(arguments.get(slot.aggregate or ""))
+    if not slot.summarises or name.table.cube:
+        return given
+    given = given or "sum"
+    plainly_a_measure = traits.is_measure(name) and not traits.is_discrete(name)
+    usual = given == traits.usual_aggregate(name, lexicon.vocabulary.lists)
+    return None if usual and plainly_a_measure else given
 
 
 def _text(value: object) -> str | None:

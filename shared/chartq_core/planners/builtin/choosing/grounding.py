@@ -169,11 +169,7 @@ def alike(one: Choice, other: Choice) -> bool:
     """Whether two choices give the same chart: one column, or the two ends of a key."""
     a, b = one.link.name, other.link.name
     if a is b:
-        return (
-            one.field.reference == other.field.reference
-            or one.field.path[-1:] == other.field.path[-1:]
-            or not (one.field.path and other.field.path)
-        )
+        return one.field.path == other.field.path or not (one.field.path and other.field.path)
     if a.column is None or b.column is None:
         return a.table is b.table or a.column is not b.column
     return bool(_ends(a) & _ends(b))

@@ -34,7 +34,7 @@ def need_of(sentence: Sentence, item: Item) -> Need:
 
 
 def qualified(sentence: Sentence, item: Item) -> list[Link]:
-    """The item's columns, favouring those of a table named beside it: "names of the singers"."""
+    """The item's columns, favouring those of a table named beside it: "names of the clinics"."""
     owner = sentence.after(item, lambda other: sentence.is_article(other) or other.word in _OF)
     neighbours = [near for near in (owner, sentence.before(item)) if near.is_table]
     tables = {link.name.table.name for near in neighbours for link in near.tables}

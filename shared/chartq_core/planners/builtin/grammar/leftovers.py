@@ -54,7 +54,7 @@ def _is_in_slot(sentence: Sentence, item: Item) -> bool:
 
 
 def _only_relates(sentence: Sentence, item: Item) -> bool:
-    """The verb in "how many flights each pilot has flown" or "the machines they repair"."""
+    """The verb in "how many loaves each baker has baked" or "the cakes they decorate"."""
     lists = sentence.lists
     if item.text[0].isupper():
         return False
@@ -69,7 +69,7 @@ def _only_relates(sentence: Sentence, item: Item) -> bool:
 
 
 def _names_the_rows(sentence: Sentence, item: Item) -> bool:
-    """In "how many penguins", where the one table has a name such as "data"."""
+    """In "how many otters", where the one table has a name such as "data"."""
     tables = list(sentence.lexicon.tables.values())
     words = {word for word in tables[0].words if not word.isdigit()}
     anonymous = len(tables) == 1 and words <= sentence.lists.anonymous

@@ -68,7 +68,7 @@ def _count_for(sentence: Sentence, item: Item) -> Item:
 
 
 def _asks_which(sentence: Sentence, item: Item, reading: Reading) -> bool:
-    """ "The country with the highest age" ranks; "the highest age by country" aggregates."""
+    """Whether it ranks, as in "the town with the highest rent", rather than aggregates."""
     if reading.order or sentence.after(item).cue("aggregate"):
         return True
     lead = sentence.before(item, sentence.is_article)

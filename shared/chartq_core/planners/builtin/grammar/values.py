@@ -107,7 +107,7 @@ def _read_list(sentence: Sentence, reading: Reading, item: Item) -> None:
 
 
 def _read_stretch(sentence: Sentence, reading: Reading, item: Item, subject: Item) -> bool:
-    """ "From Monday to Friday" is a range only where the values have an order."""
+    """Only where values have an order is "from Monday to Friday" a range."""
     joint = sentence.after(item)
     last = sentence.after(joint)
     ranged = joint.cue("join") == "to" or (
@@ -136,7 +136,7 @@ def _compares(sentence: Sentence, item: Item) -> bool:
 
 
 def _by_preposition(sentence: Sentence, item: Item, links: list[Link]) -> list[Link]:
-    """ "From Oslo" is an origin and "to Oslo" a destination, where a value could be either."""
+    """Where a value could be either, "from Oslo" is an origin and "to Oslo" a destination."""
     words = sentence.lists.prepositions.get(sentence.before(item).word, frozenset())
     return [link for link in links if words & set(link.name.words)] or links
 
@@ -216,7 +216,7 @@ def _read_missing(sentence: Sentence, reading: Reading, item: Item) -> None:
 
 
 def _read_presence(sentence: Sentence, reading: Reading, item: Item) -> None:
-    """ "Customers with orders", or "without any"."""
+    """As in "customers with orders", or "without any orders"."""
     lead = sentence.before(
         item, lambda o: (o.plain and not o.cues and o.word != "that") or o.cue("all")
     )

@@ -4,16 +4,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from chartq_core.planners.builtin.language import traits
+from chartq_core.planners.builtin.language.clashes import BESIDE_NAMES, GIVE_WAY, settle_clashes
 from chartq_core.planners.builtin.language.lexicon import Held, Lexicon
 from chartq_core.planners.builtin.language.linking import FULL, Link, Span, name_links, value_links
 from chartq_core.planners.builtin.language.spelling import respell
 from chartq_core.planners.builtin.language.tokens import Token, is_acronym, singular, tokenise
 from chartq_core.planners.builtin.language.vocabulary import Cue, Vocabulary
-
-_LEADS = {"group", "aggregate", "role", "extreme", "bin"}
-_GIVE_WAY = {"row", "unsupported", "sort_key", "rate", "first"}
-"""Cues that are only what a word means when the data has no use for it."""
-_BESIDE_NAMES = {"unit", "sort_key", "row", "month", "quarter"}
 
 
 @dataclass(eq=False)
@@ -135,7 +131,7 @@ def itemise(
     cues = _cue_spans(tokens, vocabulary, current)
     links = name_links(tokens, text, lexicon)
     values = value_links(tokens, text, lexicon, looked_up)
-    _settle_clashes(tokens, cues, links, vocabulary)
+    settle_clashes(tokens, cues, links, vocabulary)
     grouping = {end for (_, end), found in cues.items() if any(c.kind == "group" for c in found)}
     candidates: dict[Span, Item] = {}
     singles = ((place, place + 1) for place in range(len(tokens)))
@@ -171,59 +167,6 @@ def _cue_spans(
     return {span: cues for span, cues in kept.items() if cues}
 
 
-def _settle_clashes(
-    tokens: list[Token],
-    cues: dict[Span, list[Cue]],
-    links: dict[Span, list[Link]],
-    vocabulary: Vocabulary,
-) -> None:
-    """Decide by its neighbours whether a word such as "count" or "rank" is a cue or a name."""
-
-    def past_articles(place: int) -> int:
-        while place < len(tokens) and tokens[place].text in vocabulary.lists.articles:
-            place += 1
-        return place
-
-    def led() -> set[int]:
-        leads = (span for span, found in cues.items() if any(c.kind in _LEADS for c in found))
-        return {past_articles(end) for _, end in leads}
-
-    linked = {start for start, _ in links}
-    for span in sorted(span for span, found in links.items() if found[0].score >= FULL):
-        start, end = span
-        for rival in [other for other in cues if other[0] == start and other[1] >= end]:
-            kinds = {cue.kind for cue in cues[rival]}
-            following = tokens[rival[1]].text if rival[1] < len(tokens) else ""
-            if kinds <= _BESIDE_NAMES | _GIVE_WAY:
-                continue
-            if "aggregate" in kinds and rival[1] == end:
-                is_cue = past_articles(end) in linked
-            elif "group" in kinds and len(tokens) == rival[1]:
-                is_cue = False
-            elif rival[1] > end:
-                is_cue = start not in led() or not kinds & {"role", "group", "parameter"}
-            elif start in led():
-                is_cue = False
-            elif "sort" in kinds:
-                later = (found for other, found in cues.items() if other[0] >= end)
-                directed = any(c.kind in ("direction", "alphabet") for f in later for c in f)
-                previous = tokens[start - 1] if start else None
-                opens = not previous or previous.kind == "stop" or previous.text in _VERB_LEADS
-                ordering = following == "by" and (bool(start) or tokens[start].text != "order")
-                is_cue = (opens and directed) or (ordering and (opens or start - 1 in linked))
-            elif kinds & {"template", "hint"}:
-                is_cue = start == 0 and following == "of"
-            else:
-                is_cue = tokens[start].text in vocabulary.lists.grammar
-            if not is_cue:
-                del cues[rival]
-            elif rival == span:
-                del links[span]
-
-
-_VERB_LEADS = {"and", "to", "you", "please", "then"}
-
-
 def _narrowed(item: Item, lexicon: Lexicon, grouped: bool) -> Item:
     """Drop the meanings that a stronger one of another kind rules out."""
     kinds = {cue.kind for cue in item.cues}
@@ -234,14 +177,14 @@ def _narrowed(item: Item, lexicon: Lexicon, grouped: bool) -> Item:
     valued = item.values[0].score if item.values else 0
     if not item.quoted and all(t.text in lexicon.vocabulary.lists.grammar for t in item.tokens):
         item.links = [link for link in item.links if link.name.written == item.text != "a"]
-    if kinds - _GIVE_WAY - _BESIDE_NAMES:
+    if kinds - GIVE_WAY - BESIDE_NAMES:
         # A value written with its own capital, such as "Total", is still that value.
         capital = item.text[0].isupper() and item.tokens[0].start > 0 and valued > 1
         if capital and not kinds & {"template", "role", "aggregate", "group"}:
             item.cues = []
         item.links = []
     elif named >= FULL or valued >= 0.75 or ("unsupported" in kinds and named >= 0.6):
-        item.cues = [cue for cue in item.cues if cue.kind in _BESIDE_NAMES]
+        item.cues = [cue for cue in item.cues if cue.kind in BESIDE_NAMES]
     elif kinds & {"unsupported", "rate", "first"}:
         item.links = item.links if "rate" in kinds else []
     if item.links and valued > max(named + 0.05, 1) and not (grouped and item.text.islower()):

@@ -58,7 +58,7 @@ def _rewrite(tokens: list[Token], place: int, lexicon: Lexicon) -> tuple[int, st
         words = tuple(token.text for token in tokens[place : place + length])
         if words in vocabulary.paraphrases and not lexicon.spelt.issuperset(words):
             return length, vocabulary.paraphrases[words]
-    # An acronym, written out: "miles per gallon".
+    # An acronym, written out: "net promoter score".
     for length in (4, 3):
         words = tuple(token.text for token in tokens[place : place + length])
         initials = "".join(word[0] for word in words if word)

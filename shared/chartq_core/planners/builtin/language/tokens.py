@@ -84,7 +84,7 @@ def key_of(text: str) -> str:
 
 
 def is_acronym(word: str, text: str) -> bool:
-    """ "US" and "IT" are no pronouns, unless all of the text is in capitals."""
+    """Unless all of the text is in capitals, "US" and "IT" are no pronouns."""
     return len(word) == 2 and word.isupper() and not text.isupper() and word not in ("BY", "OF")
 
 
