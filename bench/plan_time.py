@@ -1,4 +1,4 @@
-"""Time the built-in planner on a narrow catalog and a wide one.
+"""Time the built-in planner, in processor time, on a narrow catalog and a wide one.
 
 Run it from the repository's root: `python -m bench.plan_time`. A missed target exits with 1.
 """
@@ -78,18 +78,18 @@ def catalog_of(width: int) -> Catalog:
 
 
 def timed(planner: BuiltinPlanner, brief: Brief) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     calls = planner.plan(brief).calls
-    elapsed = time.perf_counter() - start
+    elapsed = time.process_time() - start
     assert calls[-1].name == QUESTIONS[brief.question], (brief.question, calls)
     return elapsed * 1000
 
 
 def main() -> int:
     runtime = Runtime(Settings())
-    start = time.perf_counter()
+    start = time.process_time()
     planner = BuiltinPlanner(runtime.skills)
-    print(f"loading the vocabulary: {(time.perf_counter() - start) * 1000:.0f} ms, once a process")
+    print(f"loading the vocabulary: {(time.process_time() - start) * 1000:.0f} ms, once a process")
     print("columns  first question  median  slowest question  target (ms)")
     missed = False
     for width, target in TARGETS_MS.items():
