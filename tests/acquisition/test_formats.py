@@ -53,7 +53,8 @@ def workbook(sheets, merge=None):
 def open_document():
     def cell(value):
         if isinstance(value, str):
-            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+            text = f"<text:p>{value}</text:p>"
+            return f'<table:table-cell office:value-type="string">{text}</table:table-cell>'
         kind, key = ("date", "date-value") if isinstance(value, date) else ("float", "value")
         return f'<table:table-cell office:value-type="{kind}" office:{key}="{value}"/>'
 

@@ -26,6 +26,7 @@ SAME = {
     "several footnotes": (CLEAN + "\nPrepared for the board\nDraft\n", "2 rows below"),
     "total": (CLEAN + "Total,,11\n", "totals"),
     "total and note": (CLEAN + ",,\n,Grand total,11\n* before tax,,\n", "totals"),
+    "total and mean": (CLEAN + "Total,,11\nMean,,3.667\n", "2 rows of totals"),
     "total first": (f"{HEAD}\nTotal,,11\n{BODY}", "totals"),
     "unlabelled total": (CLEAN + ",,11\n", "totals"),
     "subtotals": (
@@ -51,6 +52,11 @@ KEPT = {
         "East,a,4\nWest,b,6\nNew South Wales,,",
         ("New South Wales", None, None),
     ),
+    "a long name with gaps": (
+        "Up,a,4\nIt,b,6\nThe Lord of the Rings,,",
+        ("The Lord of the Rings", None, None),
+    ),
+    "a grade named Average": ("Poor,,1\nGood,,3\nAverage,,2", ("Average", None, 2)),
     "a short row": ("East,a,4\nWest,b,6\nNorth,c", ("North", "c", None)),
     "unescaped quotes": ('a,12",1\nb,c,2\n"Big" Joe,"x, y",3', ('"Big" Joe', "x, y", 3)),
     "backslash escapes": ('a,b,1\nc,d,2\n"say \\"hi\\"",a\\b,3', ('say "hi"', "a\\b", 3)),

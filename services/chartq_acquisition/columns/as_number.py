@@ -98,6 +98,8 @@ def _how(
         return []
     marks = "points and commas" if len(proven) > 1 else f"{mark}s"
     note = f"was read as numbers with decimal {marks}"
+    if grouped := survey.of(_AMBIGUOUS - {f"{mark}_or_group"}):
+        note += f", taking the mark in {quoted(grouped[0].example)} to set off thousands"
     if units:
         note += f", without the unit {listing(units)}" + (" (12% is 12)" if "%" in units else "")
     return [f"{note}."]

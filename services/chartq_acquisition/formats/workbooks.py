@@ -30,7 +30,8 @@ def workbook_tables(bench: Workbench, entry: Entry) -> list[Found]:
     # "Sheet1" says less than the file's name.
     if found and found[0].name.rstrip(" 1").lower() in ("sheet", "tabelle", "feuil", "hoja"):
         with _explained():
-            if all(not book.get_sheet_by_name(sheet.name).start for sheet in sheets[1:]):
+            others = (book.get_sheet_by_name(s.name, load_merged_cells=False) for s in sheets[1:])
+            if not any(sheet.start for sheet in others):
                 return [replace(found[0], name=entry.stem)]
     return found
 
@@ -42,7 +43,7 @@ def _draft(
     options: ReadOptions,
 ) -> Draft | None:
     with _explained():
-        sheet = book.get_sheet_by_name(about.name)
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
         if sheet.start is None:
             return None
         bench.limit_columns(sheet.width)

@@ -9,11 +9,12 @@ TAIL_ROWS = 40
 
 _LABELLED = re.compile(
     r"(data )?(sources?|notes?|footnotes?|legend|quelle|fuente|fonte|nb|remarks?|total rows"
-    r"|注|来源)( \d+)? ?[:：]|(report |last )?(generated|exported|printed|updated|downloaded|prepared)"
-    r"(:| (on|by|at|from)\b| \d)|©|copyright |\(?\d[\d,]* (rows?|records?)\b|end of |```|-{3}|={3}",
+    r"|注|来源)( \d+)? ?[:：]|(report |last )?(generated|exported|printed|updated|downloaded"
+    r"|prepared)(:| (on|by|at|from)\b| \d)|©|copyright "
+    r"|\(?\d[\d,]* (rows?|records?)\b|end of |```|-{3}|={3}",
     re.IGNORECASE,
 )
-_MARKED = re.compile(r"([*†‡]+ ?|(#|\(\w\)|\[\w\]|\d\)) )\w.* ")
+_MARKED = re.compile(r"([*†‡]+|#|\(\w\)|\[\w\]) \w.* |[*†‡]+\w.* .* ")
 
 
 @dataclass(frozen=True)
@@ -69,4 +70,6 @@ def _is_note(row: TailRow, apart: bool, data: list[Row], looks: list[Look]) -> b
         return apart or text.count(" ") > longest
     if apart and row.short:
         return len(text) > max(map(len, peers), default=0)
-    return text.count(" ") > longest + (1 if apart else 3)
+    # A long name whose other cells are empty is data, so length alone is not enough.
+    signs = apart + row.short + text.endswith(".")
+    return signs > 0 and text.count(" ") > longest + 3 - signs

@@ -73,7 +73,11 @@ def _first_of_table(rows: list[Row], used: list[int]) -> int:
     usual = median_high([count for count in counts if count > 1] or [1])
     start = used[0]
     if usual == 1:
-        return used[1] if len(used) > 2 and used[1] > start + 1 and " " in rows[start][0] else start
+        return (
+            used[1]
+            if len(used) > 2 and used[1] > start + 1 and rows[start][0].count(" ") > 1
+            else start
+        )
     for step, index in enumerate(used[:40]):
         row, count = rows[index], counts[step]
         later = [rows[other] for other in used[step + 1 : step + 1 + _BODY_ROWS]]

@@ -8,9 +8,9 @@ from pathlib import Path
 from sqlglot import exp
 
 from chartq_acquisition.drafts import cell
-from chartq_acquisition.workbench import Workbench
+from chartq_acquisition.workbench import Workbench, array
 from chartq_core.errors import TooLarge
-from chartq_core.sql.trees import literal, name, sql
+from chartq_core.sql.trees import literal, name, named, sql
 
 LONGEST_ROW = 4 * 2**20
 
@@ -19,20 +19,21 @@ _READ = """read_csv($path, auto_detect = false, header = false, compression = 'n
     hive_partitioning = false, delim = $delimiter, quote = '"', escape = '"', new_line = '\\n',
     strict_mode = true, null_padding = true, nullstr = chr(10), allow_quoted_nulls = false,
     parallel = $parallel, max_line_size = $longest, buffer_size = $buffer, columns = $columns)"""
+# Only the odd rows are tidied, and as one list, which keeps the plan small for a wide table.
 _STAGE = r"""
-WITH joined AS (SELECT *, concat_ws(chr(31), *COLUMNS('^c\d')) AS written FROM $rows),
-judged AS (
-    SELECT *, regexp_matches(written, '(^|\x1f)\s|\s(\x1f|$)|[^\x01-\x7f]') AS odd FROM joined),
-tidied AS (SELECT
-    nullif(CASE WHEN odd THEN $tidy ELSE COLUMNS('^c\d') END, ''),
-    nullif(trim(extra), '') AS extra, $last IS NULL AS short, odd, written FROM judged)
-SELECT * EXCLUDE (odd, written), concat(*COLUMNS('^c\d'), extra) = '' AS blank,
-    CASE WHEN odd THEN concat(*COLUMNS('^c\d')) <> replace(written, chr(31), '') END AS changed
-FROM tidied"""
-_TIDY = (
-    r"nfc_normalize(trim(regexp_replace(COLUMNS('^c\d'), '[\x{a0}\x{2009}\x{202f}]', ' ', 'g'), "
-    "$spaces || chr(0)))"
-)
+WITH joined AS (SELECT *, concat_ws(chr(31), $written) AS written FROM $rows),
+tidied AS (SELECT *, CASE WHEN regexp_matches(written, '(^|\x1f)\s|\s(\x1f|$)|[^\x01-\x7f]')
+    THEN list_transform($listed, lambda t: nullif(nfc_normalize(trim(
+        regexp_replace(t, '[\x{a0}\x{2009}\x{202f}]', ' ', 'g'), $spaces || chr(0))), ''))
+    END AS tidy FROM joined),
+compared AS (SELECT *, replace(written, chr(31), '') AS before,
+    list_aggregate(tidy, 'string_agg', '') AS after FROM tidied)
+SELECT $cells, nullif(trim(extra), '') AS extra, $last IS NULL AS short,
+    (before = '' OR (tidy IS NOT NULL AND after IS NULL)) AND coalesce(trim(extra), '') = ''
+        AS blank,
+    after <> before AS changed
+FROM compared"""
+_CELL = "CASE WHEN tidy IS NOT NULL THEN list_extract(tidy, $n) WHEN $cell <> '' THEN $cell END"
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ class Staged:
 
 def stage(bench: Workbench, body: Path, width: int, delimiter: str, parallel: bool) -> Staged:
     """DuckDB cannot pad short rows in parallel when cells hold line breaks."""
-    fields = [*(cell(place).name for place in range(width)), "extra"]
+    cells = [cell(place) for place in range(width)]
+    fields = [*(c.name for c in cells), "extra"]
     rows = sql(
         _READ,
         path=str(body),
@@ -60,12 +62,20 @@ def stage(bench: Workbench, body: Path, width: int, delimiter: str, parallel: bo
             ]
         ),
     )
-    tidy = sql(_TIDY, spaces=" \t\n\r\u200b\u3000\ufeff")
+    query = sql(
+        _STAGE,
+        rows=rows,
+        written=cells,
+        listed=array(cells),
+        spaces=" \t\n\r\u200b\u3000\ufeff",
+        cells=[named(sql(_CELL, cell=c, n=n), c.name) for n, c in enumerate(cells, 1)],
+        last=cells[-1],
+    )
     with body.open("rb") as file:
         start = file.read(2**20)
     row_bytes = 16 * width + len(start) // (start.count(b"\n") + 1)
     target = bench.new_file(".parquet")
-    count = bench.write(sql(_STAGE, rows=rows, tidy=tidy, last=cell(width - 1)), target, row_bytes)
+    count = bench.write(query, target, row_bytes)
     source = sql(
         "read_parquet($path, hive_partitioning = false, file_row_number = true)", path=str(target)
     )

@@ -181,13 +181,18 @@ def _confirmed(
     candidates: list[_Candidate], pieces: list[_Piece], tail: list[TailRow]
 ) -> list[_Candidate]:
     data, whole = pieces[::2], _merged(pieces[::2])
+    # Subtotals come in numbers. A lone row that sums only some rows does so by chance.
+    lone = len(candidates) == 1 and not candidates[0].label.lower().startswith("sub")
     evidence = [
-        max(_evidence(row, pieces[2 * index + 1], run) for run in _runs(data, index, whole))
+        max(
+            _evidence(row, pieces[2 * index + 1], run)
+            for run in ([whole] if lone else _runs(data, index, whole))
+        )
         for index, row in enumerate(candidates)
     ]
     by_label = defaultdict(list)
-    for row, found in zip(candidates, evidence, strict=True):
-        by_label[row.label.lower()].append(found)
+    for row, figures in zip(candidates, evidence, strict=True):
+        by_label[row.label.lower()].append(figures)
     apart = {b.number for a, b in pairwise(tail) if not a.texts}
 
     def needed(row: _Candidate) -> int:
@@ -196,7 +201,9 @@ def _confirmed(
             return 1
         return 2 if row.label or row.number in apart else 3
 
-    return [row for row in candidates if min(by_label[row.label.lower()]) >= needed(row)]
+    found = [row for row in candidates if min(by_label[row.label.lower()]) >= needed(row)]
+    # Between Poor and Good, Average is data. It is a summary only beside a total.
+    return [] if all(_MEAN.match(row.label) for row in found) else found
 
 
 def _runs(data: list[_Piece], index: int, whole: _Piece) -> Iterator[_Piece]:
