@@ -2,10 +2,14 @@
 
 from typing import Any
 
+from pydantic_core import to_json
+
+from chartq_core.charts.budgets import MAX_REPLY_BYTES
 from chartq_core.charts.drawing import Page
 from chartq_core.charts.instantiate import FIRST_PAGE, instantiate
 from chartq_core.contracts.outcomes import RenderVisualization
 from chartq_core.data.handle import DataHandle
+from chartq_core.errors import Invalid
 from chartq_core.runtime import Runtime
 
 
@@ -25,4 +29,11 @@ def draw(
     else:
         chart = instantiate(runtime.library, data, tool, arguments, page)
     chart.arguments.notes += notes
+    # A larger page is for a file, which holds all of a table.
+    if page.size <= FIRST_PAGE.size and len(to_json(chart)) > MAX_REPLY_BYTES:
+        raise Invalid(
+            "too_many_marks",
+            "This chart would take more than 1 MB. Aggregate further, with a coarser time_unit, a "
+            "grouping or top, or use a filter, fewer fields or fields with shorter values.",
+        )
     return chart

@@ -216,3 +216,15 @@ def test_what_cannot_be_right_is_refused(local, change, message):
     people = people.assign(age=people.id + 20, town=np.resize([*"abcdefghijk"], 60))
     with pytest.raises(Invalid, match=message):
         local.draw(local.load({"people": people}), "survival", PLAIN | change)
+
+
+def test_an_event_in_a_related_table_leaves_each_subject_one(local):
+    people = cohort(4, size=60)
+    deaths = people[people.died == 1].assign(kind="death")
+    visits = pd.concat([people[::2], people[::3]]).assign(kind="visit")
+    log = pd.concat([deaths, visits])[["id", "kind", "days"]].rename(columns={"id": "person"})
+    package = local.load({"people": people, "log": log}, {"log": TO_PEOPLE})
+    related = BY_ARM | {"event": "log.kind", "event_values": ["death"]}
+    assert_matches(local.draw(package, "survival", related), people)
+    with pytest.raises(Invalid, match="describes a subject"):
+        local.draw(package, "survival", {"table": "log", "time": "days", "event": "people.died"})

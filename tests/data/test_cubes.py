@@ -84,3 +84,13 @@ def test_what_a_cube_cannot_answer_is_refused(draw, tool, filters, arguments, co
 
 def test_row_level_tables_beside_a_cube_keep_every_template(draw):
     assert draw("histogram", table="visits", value="age")["count"].sum() == len(VISITS)
+
+
+def test_a_marginal_that_the_cube_lacks_is_refused_and_not_drawn_empty(local):
+    hints = {"udi:cube": True, "udi:dimensions": ["site", "sex"], "udi:measures": ["n"]}
+    package = local.load({"c": "site,sex,n\nx,,3\ny,,4\n,f,5\n,m,2\n"}, {"c": hints})
+    women = {"entity": "c", "field": "sex", "filterType": "point", "pointValues": ["f"]}
+    with pytest.raises(Invalid, match='split by exactly "sex", "site"'):
+        local.draw(package, "bar", {"category": "site"}, filters=[women])
+    with pytest.raises(Invalid, match="no grand total"):
+        local.draw(package, "kpi", {})

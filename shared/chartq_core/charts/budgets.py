@@ -6,6 +6,7 @@ from chartq_core.charts.dimensions import Dimension
 from chartq_core.charts.outputs import field_name
 from chartq_core.data.fields import Field
 
+MAX_REPLY_BYTES = 990_000
 MAX_DATA_BYTES = 900_000
 
 _AIM = 700_000

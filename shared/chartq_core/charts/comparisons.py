@@ -8,6 +8,7 @@ from sqlglot import exp
 from chartq_core.charts import views
 from chartq_core.charts.dimensions import Dimension
 from chartq_core.charts.drawing import Chart, Drawing, Result, descending
+from chartq_core.charts.groupings import Grouping
 from chartq_core.charts.outputs import Json, Output, figure
 from chartq_core.charts.parameters import CategoryField
 from chartq_core.charts.splits import most_groups, split
@@ -96,6 +97,7 @@ class Bands:
 class Compared(Distributed):
     category: CategoryField | None = None
     time_unit: TimeUnit | None = None
+    color_grouping: Grouping | None = None
     sort: Sort | None = None
     horizontal: bool | None = None
 
@@ -103,14 +105,15 @@ class Compared(Distributed):
         """With no category, the colour's values are the categories too."""
         reference = self.category or self.color
         if reference is None:
-            if self.time_unit or self.grouping:
+            if self.time_unit or self.grouping or self.color_grouping:
                 raise Invalid("invalid_arguments", "A time_unit or grouping needs a category.")
             return self.spread(on, positive=positive)
         if self.color == reference:
             rest = self.model_copy(update={"color": None, "grouping": None})
             found = rest.spread(on, self._categories(on, reference), positive)
             return Spread(found.rows, found.value, found.category, found.facet, found.category)
-        return self.spread(on, self._categories(on, reference), positive)
+        colored = self.model_copy(update={"grouping": self.color_grouping})
+        return colored.spread(on, self._categories(on, reference), positive)
 
     def order(self, spread: Spread, middle: exp.Expr) -> list[exp.Expr]:
         """Sort the categories by label, or by the median of `middle` within each."""
@@ -142,6 +145,8 @@ class Compared(Distributed):
         return super().target_of(parameter)
 
     def choices(self, parameter: str, usual: list[Any] | None, on: Drawing) -> list[Any] | None:
+        if parameter == "color_grouping" and self.category in (None, self.color):
+            return None
         if parameter == "sort" and not (self.category or self.color):
             return None
         if parameter not in ("category", "color", "facet", "time_unit") or not usual:
@@ -151,6 +156,8 @@ class Compared(Distributed):
 
     def _categories(self, on: Drawing, reference: str) -> Dimension:
         unit, grouping = self.time_unit, self.grouping
+        if self.color == reference:
+            grouping = grouping or self.color_grouping
         return split(on, "category", reference, time_unit=unit, grouping=grouping, most=MAX_BANDS)
 
     def _would_fit(self, on: Drawing, change: dict[str, str]) -> bool:

@@ -9,10 +9,10 @@ from chartq_core.data.catalog import Cube
 from chartq_core.data.fields import Field
 from chartq_core.data.relations import fans_out
 from chartq_core.errors import Invalid, listing, quoted
-from chartq_core.sql.trees import column, sql
+from chartq_core.sql.trees import column, select, sql
 
 
-def marginal(on: Drawing, fields: Sequence[Field], alias: str) -> exp.Expr:
+def marginal(on: Drawing, fields: Sequence[Field], alias: str | None = None) -> exp.Expr:
     """Select the cells that are split by the charted and the filtered dimensions only."""
     cube = _cube(on)
     split = _charted(on, fields) | set(_filtered(on))
@@ -21,6 +21,20 @@ def marginal(on: Drawing, fields: Sequence[Field], alias: str) -> exp.Expr:
         for name in cube.dimensions
     )
     return exp.and_(*tests, copy=False)
+
+
+def require_marginal(on: Drawing, fields: Sequence[Field]) -> None:
+    """A marginal that the cube lacks would otherwise be drawn as if it held no rows."""
+    cells = select("SELECT 1 LIMIT 1").from_(on.data.source(on.table.name, filtered=False))
+    if on.probe(cells.where(marginal(on, fields), copy=False)) != []:
+        return
+    split = sorted(_charted(on, fields) | set(_filtered(on)))
+    wanted = f"cells that are split by exactly {listing(split)}" if split else "grand total"
+    raise Invalid(
+        "no_marginal",
+        f"The cube {quoted(on.table.name)} holds no {wanted}. Chart or filter other dimensions: "
+        f"{listing(_cube(on).dimensions)}.",
+    )
 
 
 def require_additive(on: Drawing, measure: Field, by: Sequence[Field], merged: bool) -> None:

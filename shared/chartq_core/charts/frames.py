@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from chartq_core.charts.cubes import marginal
+from chartq_core.charts.cubes import marginal, require_marginal
 from chartq_core.charts.drawing import Drawing
 from chartq_core.charts.outputs import free_name
 from chartq_core.data.catalog import Table
@@ -75,7 +75,10 @@ def frame(on: Drawing, picks: Sequence[Pick], measured: Sequence[Field] = ()) ->
         query.group_by(*map(exp.Literal.number, keys), copy=False)
     query.select(*columns or [named(exp.Literal.number(1), "one")], copy=False)
     if table.cube:
-        query.where(marginal(on, [pick.field for pick in picks], joins.aliases[()]), copy=False)
+        fields = [pick.field for pick in picks]
+        if measured:
+            require_marginal(on, fields)
+        query.where(marginal(on, fields, joins.aliases[()]), copy=False)
     repeats = any(fans_out(p) and not c for p, c in zip(paths, collapses, strict=True))
     if repeats:
         on.note(

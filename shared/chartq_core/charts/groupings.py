@@ -9,7 +9,7 @@ from sqlglot import exp
 from chartq_core.charts.dimensions import MISSING, OTHER, Dimension, lookup, or_missing
 from chartq_core.charts.drawing import Drawing
 from chartq_core.charts.frames import Pick, Shape
-from chartq_core.charts.measures import quantity
+from chartq_core.charts.measures import is_quantity, quantity
 from chartq_core.contracts.filters import Point, Text
 from chartq_core.data import fields
 from chartq_core.data.literals import as_value
@@ -51,6 +51,16 @@ def by_grouping(on: Drawing, role: str, field: fields.Field, grouping: Grouping)
     if grouping.cuts:
         return _by_cuts(on, role, field, grouping.cuts)
     return _by_groups(on, role, field, grouping.groups or [])
+
+
+def can_group(field: fields.Field, grouping: Grouping) -> bool:
+    """Whether, as far as the field's profile tells, the grouping may be meant for it."""
+    target = field.column
+    if grouping.cuts:
+        return is_quantity(target)
+    named = {str(value) for group in grouping.groups or [] for value in group.values}
+    known = target.complete and target.type == "string"
+    return not target.temporal and not (known and named.isdisjoint(map(str, target.values)))
 
 
 def first_match(field: fields.Field) -> str:

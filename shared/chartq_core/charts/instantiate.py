@@ -6,7 +6,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from chartq_core.charts import specs
-from chartq_core.charts.drawing import Chart, Drawing, Page
+from chartq_core.charts.drawing import Drawing, Page
 from chartq_core.charts.library import Library
 from chartq_core.charts.template import Template
 from chartq_core.charts.tweaks import tweakable
@@ -34,11 +34,13 @@ def instantiate(
     # 1. Check the arguments' types, and find the table.
     template = library.get(tool).read(arguments)
     on = Drawing(data, _table(data, template), page)
+    template = template.settled(on)
     # 2. The template checks its fields, runs its query and lays out a view of the rows.
     chart = template.draw(on)
     # 3. Say what the filters did, and complete the view.
     subtitle = on.note_filters()
-    _note_emptiness(on, chart, filtered=bool(subtitle))
+    if chart.result.rows == [] and not page.offset:
+        on.note("No rows match the filters." if subtitle else "There are no rows to draw.")
     title = template.title or chart.title
     summary = f"{title}. {chart.description}".strip()
     spec, table = None, None
@@ -88,13 +90,3 @@ def _table(data: DataHandle, template: Template) -> Table:
             "figures that are already aggregated. A bar, line or pie can draw it.",
         )
     return table
-
-
-def _note_emptiness(on: Drawing, chart: Chart, filtered: bool) -> None:
-    if chart.result.rows != [] or on.page.offset:
-        return
-    if on.table.cube and not filtered:
-        raise Invalid(
-            "no_marginal", f"The cube {quoted(on.table.name)} holds no cells for those dimensions."
-        )
-    on.note("No rows match the filters." if filtered else "There are no rows to draw.")

@@ -13,12 +13,18 @@ Scale = Literal["nominal", "ordinal", "quantitative", "temporal"]
 NUMBER = ",.10~r"
 PERCENT = ".1%"
 YEAR = "d"
+# Across a span of one or two, Vega puts ticks on halves whatever their least step is said to be.
+WHOLE_TICKS = {"tickMinStep": 1, "labelExpr": "datum.value % 1 ? '' : datum.label"}
+COUNT_TICKS = WHOLE_TICKS | {"format": ",d"}
 
 # Vega keeps a row's fields on a plain object, where these names are taken.
-_TAKEN = {
-    *("__proto__", "constructor", "hasownproperty", "isprototypeof", "propertyisenumerable"),
-    *("tolocalestring", "tostring", "valueof"),
-}
+JAVASCRIPT_NAMES = (
+    *("__proto__", "constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable"),
+    *("toLocaleString", "toString", "valueOf"),
+    *("__defineGetter__", "__defineSetter__", "__lookupGetter__", "__lookupSetter__"),
+)
+# Under these keys, a tooltip makes its value the heading, or fetches it as a picture.
+_TOOLTIP_KEYS = ("title", "image")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +41,7 @@ class Output:
         channel: Json = {"field": self.name, "type": self.scale, "title": _inert(self.title)}
         defaults: Json = {} if channel["title"] == self.title else {"title": self.title}
         if self.format == YEAR:
-            defaults |= {"format": YEAR, "tickMinStep": 1}
+            defaults |= {"format": YEAR} | (WHOLE_TICKS if guide != "header" else {})
         elif self.format == PERCENT:
             defaults["format"] = "~%"
         if self.scale == "temporal":
@@ -48,7 +54,9 @@ class Output:
 
     def text(self) -> Json:
         """An encoding of this column as a tooltip's line or a text mark."""
-        channel: Json = {"field": self.name, "type": self.scale, "title": _inert(self.title)}
+        title = _inert(self.title)
+        title = title.capitalize() if title in _TOOLTIP_KEYS else title
+        channel: Json = {"field": self.name, "type": self.scale, "title": title}
         if self.scale == "temporal":
             channel["timeUnit"] = "utcyearmonthdatehoursminutesseconds"
         if self.scale in ("temporal", "quantitative"):
@@ -77,7 +85,7 @@ def field_name(wanted: str, taken: Iterable[str]) -> str:
     'mass_kg'
     """
     plain = re.sub(r"[^\w %$-]+", "_", wanted).strip("_ ")[:60]
-    return free_name(plain or "field", [*taken, *_TAKEN])
+    return free_name(plain or "field", [*taken, *JAVASCRIPT_NAMES])
 
 
 def figure(value: Any) -> str:

@@ -7,15 +7,15 @@ import textwrap
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import jsonschema_rs
-import orjson
 
-from chartq_core.charts.budgets import MAX_DATA_BYTES
 from chartq_core.charts.drawing import Chart, Drawing
-from chartq_core.charts.outputs import NUMBER, Json, figure
-from chartq_core.charts.template import Scaled, Template
+from chartq_core.charts.labels import with_safe_labels
+from chartq_core.charts.outputs import NUMBER, PERCENT, WHOLE_TICKS, YEAR, Json, figure
+from chartq_core.charts.template import Referenced, Scaled, Template
 from chartq_core.charts.themes import config
 from chartq_core.charts.views import HEIGHT, WIDTH
 from chartq_core.errors import Invalid, listing
@@ -29,33 +29,34 @@ _SYMLOG = {"type": "symlog", "nice": False}
 def complete(on: Drawing, template: Template, chart: Chart, view: Json, subtitle: str) -> Json:
     """A view's own `title` is a caption, such as a test's result. It goes under the chart's."""
     view = {"width": WIDTH, "height": HEIGHT} | view
-    captions = [text for text in (subtitle, view.pop("title", "")) if text]
+    captions = [subtitle, view.pop("title", "")]
     _label_lone_values(chart, view)
-    if isinstance(template, Scaled):
-        if template.log:
-            _use_log_scale(on, chart, view)
-        if template.reference is not None:
-            view = _with_reference(chart, view, template.reference)
+    if isinstance(template, Scaled) and template.log:
+        for part in _with_own_axes(view):
+            _use_log_scale(on, chart, part)
+    if isinstance(template, Referenced) and template.reference is not None:
+        _add_reference(chart, _with_own_axes(view)[0], template.reference)
     if chart.panels:
         view = _in_panels(view, chart.panels)
-    title: Json = {"text": _wrapped(template.title or chart.title, 75)}
-    if captions:
-        lines = [line for text in captions for line in _lines(text, 100)]
-        title["subtitle"] = lines if len(lines) > 1 else lines[0]
+    title = heading(template.title or chart.title, captions)
     names = [output.name for output in chart.result.outputs]
-    rows = chart.result.rows
     spec = {"$schema": SCHEMA, "title": title, **view, "config": config()}
     check(spec | {"data": {"name": "result"}}, names)
-    if rows is None:
-        return spec | {"data": {"name": "result"}}
-    values = [dict(zip(names, row, strict=True)) for row in rows]
-    if len(rows) > 100 and len(orjson.dumps(values)) > MAX_DATA_BYTES:
-        raise Invalid(
-            "too_many_marks",
-            f"This chart's {len(rows):,} rows would take more than {MAX_DATA_BYTES // 1000} KB. "
-            "Use a coarser time_unit, a grouping or top, fewer fields, or a filter.",
-        )
-    return spec | {"data": {"values": values}}
+    return with_data(spec, names, chart.result.rows)
+
+
+def heading(title: str, captions: list[str]) -> Json:
+    made: Json = {"text": _wrapped(title, 75)}
+    if lines := [line for text in captions for line in _lines(text, 100)]:
+        made["subtitle"] = lines if len(lines) > 1 else lines[0]
+    return made
+
+
+def with_data(spec: Json, names: list[str], rows: list[list[Any]] | None) -> Json:
+    """`rows` is None when the client holds the data."""
+    records = [dict(zip(names, row, strict=True)) for row in rows or []]
+    data = {"name": "result"} if rows is None else {"values": records}
+    return with_safe_labels(spec, records) | {"data": data}
 
 
 def check(spec: Json, columns: list[str]) -> None:
@@ -102,6 +103,12 @@ def _fields(spec: Json) -> Iterator[str]:
                     yield channel["field"]
 
 
+def _with_own_axes(view: Json) -> list[Json]:
+    """The layers of a view that has a y axis on each side, or else the view itself."""
+    two = view.get("resolve", {}).get("scale", {}).get("y") == "independent"
+    return view["layer"] if two else [view]
+
+
 def _on_axis(chart: Chart, view: Json, axis: str) -> tuple[list[Json], list[float]]:
     """The channels that put a field on an axis, and all the values that are drawn along it."""
     encodings = [unit.get("encoding", {}) for unit in units(view)]
@@ -128,13 +135,22 @@ def _use_log_scale(on: Drawing, chart: Chart, view: Json) -> None:
         positive = promised or (bool(values) and min(values) > 0)
         if not positive:
             on.note(f"{output.title} is on a symmetric log scale, which can show zero and below.")
+        floor = _floor(view, axis, values) if positive else {}
         for channel in channels:
-            scale = {key: v for key, v in channel.get("scale", {}).items() if key != "zero"}
+            scale = {key: v for key, v in channel.get("scale", {}).items() if key != "zero"} | floor
             channel["scale"] = scale | ({"type": "log"} if positive else _SYMLOG)
             if (guide := channel.get("axis", {})) is not None:
-                guide = {key: v for key, v in guide.items() if key != "tickMinStep"}
+                guide = {key: v for key, v in guide.items() if key not in WHOLE_TICKS}
                 channel["axis"] = guide | _log_ticks(values, positive)
             channel["stack"] = None
+
+
+def _floor(view: Json, axis: str, values: list[float]) -> Json:
+    """A log axis has no zero for bars to rise from, and the shortest must keep some length."""
+    bars = (u for u in units(view) if u.get("mark") in ("bar", {"type": "bar"}))
+    if not values or all(f"{axis}2" in bar["encoding"] for bar in bars):
+        return {}
+    return {"domainMin": min(10 ** math.floor(math.log10(min(values))), min(values) / 2)}
 
 
 def _log_ticks(values: list[float], positive: bool) -> Json:
@@ -164,8 +180,10 @@ def _log_ticks(values: list[float], positive: bool) -> Json:
     }
 
 
-def _with_reference(chart: Chart, view: Json, value: float) -> Json:
-    axis = list(chart.measured)[-1]
+def _add_reference(chart: Chart, view: Json, value: float) -> None:
+    axis, output = list(chart.measured.items())[-1]
+    written = f"{figure(value * 100)}%" if output.format == PERCENT else figure(value)
+    written = f"{value:g}" if output.format == YEAR else written
     place: Json = {axis: {"datum": value, "type": "quantitative"}}
     corner = (
         {"x": "width", "align": "right", "baseline": "bottom", "dy": -3}
@@ -175,11 +193,11 @@ def _with_reference(chart: Chart, view: Json, value: float) -> Json:
     once = [{"sample": 1}]
     marks: list[Json] = [
         {"type": "rule", "style": "ink", "strokeDash": [5, 4], "strokeWidth": 1.5},
-        {"type": "text", "text": figure(value), **corner},
+        {"type": "text", "text": written, **corner},
     ]
-    size = {key: view.pop(key) for key in ("width", "height")}
+    drawn = {key: view.pop(key) for key in list(view) if key not in ("width", "height")}
     lines = [{"transform": once, "mark": mark, "encoding": place} for mark in marks]
-    return size | {"layer": [view, *lines]}
+    view["layer"] = [drawn, *lines]
 
 
 def _in_panels(view: Json, panels: Json) -> Json:

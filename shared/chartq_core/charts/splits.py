@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from chartq_core.charts.dimensions import Dimension, along_numbers, by_value
 from chartq_core.charts.drawing import MAX_ROWS, Drawing
 from chartq_core.charts.frames import Pick, frame
-from chartq_core.charts.groupings import MAX_STRATA, Grouping, by_grouping, by_presence
+from chartq_core.charts.groupings import MAX_STRATA, Grouping, by_grouping, by_presence, can_group
 from chartq_core.charts.time_units import PERIODS, TimeUnit, by_time, cycle_length, fitting_unit
 from chartq_core.data.fields import Field, path_to, reachable
 from chartq_core.data.relations import Path, between, fans_out
@@ -75,6 +75,18 @@ def split(
     if most is not None:
         _require_few(on, dimension, most)
     return dimension
+
+
+def meant_for_second(
+    on: Drawing, grouping: Grouping | None, first: str | None, second: str | None
+) -> bool:
+    """Whether a grouping suits the second field, such as a colour, and cannot suit the first."""
+
+    def suits(reference: str) -> bool:
+        assert grouping
+        return not presence_path(on, reference) and can_group(on.field(reference), grouping)
+
+    return bool(grouping and first and second and not suits(first) and suits(second))
 
 
 def series(

@@ -65,9 +65,9 @@ class Distributed(Scaled):
     def spread(
         self, on: Drawing, category: Dimension | None = None, positive: bool = False
     ) -> Spread:
-        """A `category` takes the grouping. `positive` leaves out what has no logarithm."""
+        """`positive` leaves out what has no logarithm."""
         value = quantity(on, "value", self.value)
-        color = series(on, "color", self.color, None if category else self.grouping)
+        color = series(on, "color", self.color, self.grouping)
         facet = series(on, "facet", self.facet)
         picks = [group.pick for group in (category, color, facet) if group]
         rows = frame(on, [value, *picks], [value.field])

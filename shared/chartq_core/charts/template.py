@@ -3,7 +3,7 @@
 import inspect
 from abc import abstractmethod
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
@@ -17,6 +17,7 @@ from chartq_core.charts.parameters import (
     read_parameter,
     suits,
 )
+from chartq_core.charts.splits import meant_for_second
 from chartq_core.data.catalog import Catalog, Table
 from chartq_core.data.fields import reachable
 from chartq_core.errors import Invalid, explain_validation, listing, quoted
@@ -39,6 +40,17 @@ class Template(BaseModel):
 
     @abstractmethod
     def draw(self, on: Drawing) -> Chart: ...
+
+    def settled(self, on: Drawing) -> Self:
+        """Move `grouping` to another field's, such as `color_grouping`, if it suits only that."""
+        given = dict(self)
+        first = given.get(self.target_of("grouping") or "")
+        for name in given:
+            free = name.endswith("_grouping") and given[name] is None
+            second = given.get(self.target_of(name) or "") if free else None
+            if meant_for_second(on, given.get("grouping"), first, second):
+                return self.model_copy(update={"grouping": None, name: given["grouping"]})
+        return self
 
     def target_of(self, parameter: str) -> str | None:
         """The field parameter that an aggregate, time unit or grouping applies to."""
@@ -101,11 +113,16 @@ class Aggregated(Template):
     aggregate: Aggregate | None = None
 
 
-class Scaled(Template):
+class Referenced(Template):
     """A template with an axis that carries a quantity: see `Chart.measured`."""
 
-    log: bool = Field(False, description="Use a logarithmic scale.")
     reference: FiniteFloat | None = Field(None, description="Draw a line at this value.")
+
+
+class Scaled(Referenced):
+    """The same, where that axis may be logarithmic."""
+
+    log: bool = Field(False, description="Use a logarithmic scale.")
 
 
 @cache

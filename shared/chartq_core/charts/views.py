@@ -8,7 +8,7 @@ from typing import Any
 from chartq_core.charts.dimensions import MISSING, OTHER, Dimension
 from chartq_core.charts.drawing import Result
 from chartq_core.charts.measures import Measure
-from chartq_core.charts.outputs import PERCENT, Json, Output, figure
+from chartq_core.charts.outputs import COUNT_TICKS, PERCENT, Json, Output, figure
 from chartq_core.charts.themes import GREY, PALETTE
 from chartq_core.charts.time_units import PERIODS
 from chartq_core.data.catalog import Column
@@ -77,13 +77,14 @@ def running_axis(dimension: Dimension, result: Result, width: float = WIDTH) -> 
         ticks = time_ticks(dimension.field.column, result.values(dimension.output), dimension.unit)
         return dimension.output.channel(axis=ticks)
     if dimension.continuous:
-        steps = {"tickMinStep": 1} if dimension.field.column.type == "integer" else {}
+        whole = dimension.field.column.type == "integer" and not dimension.output.format
+        steps = COUNT_TICKS if whole else {}
         return dimension.output.channel(scale={"zero": False, "nice": False}, axis=steps)
     return category_axis(dimension, result, width=width)
 
 
 def measure_axis(measure: Measure, **more: Any) -> Json:
-    return measure.output.channel(axis={"tickMinStep": 1} if measure.whole_numbers else {}, **more)
+    return measure.output.channel(axis=COUNT_TICKS if measure.whole_numbers else {}, **more)
 
 
 def color(dimension: Dimension, result: Result, order: Sequence[str] | None = None) -> Json:

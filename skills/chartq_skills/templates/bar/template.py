@@ -1,4 +1,3 @@
-import math
 from typing import Literal
 
 from pydantic import Field
@@ -59,11 +58,6 @@ class Bar(Ranked, Scaled):
             along: length.channel() if shares else views.measure_axis(size),
             "tooltip": views.tooltip(outputs),
         }
-        if self.log and (least := min(filter(None, result.values(length)), default=0)) > 0:
-            # A log axis has no zero, and the shortest bar must keep some length.
-            encoding[along]["scale"] = {
-                "domainMin": min(10 ** math.floor(math.log10(least)), least / 2)
-            }
         per_band = 1
         if color:
             encoding["color"] = views.color(color, result)

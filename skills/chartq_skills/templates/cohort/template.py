@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
@@ -9,27 +10,30 @@ from chartq_core.charts.drawing import Chart, Drawing
 from chartq_core.charts.frames import Frame, Pick, count_rows, frame, present
 from chartq_core.charts.measures import counted_noun
 from chartq_core.charts.outputs import PERCENT, Json
-from chartq_core.charts.parameters import AnyField, DateField
-from chartq_core.charts.splits import most_groups, period_unit, require_date
+from chartq_core.charts.parameters import AnyField, DateField, SeriesField
+from chartq_core.charts.splits import most_groups, period_unit, require_date, series
 from chartq_core.charts.time_units import PERIODS, periods_between, timestamp
 from chartq_core.sql.trees import column, select, sql
 
 _USUAL_COHORTS = 26
 _MOST_COHORTS = 100
+_MOST_CELLS = 6000
 
 # Every period up to the data's last has a cell, so that nobody returning reads as 0.
 _CELLS = """
-SELECT cohorts.cohort, ages.age, cohorts.members, COALESCE(returns.active, 0) AS active
-FROM (SELECT cohort, COUNT(*) AS members FROM $members GROUP BY cohort) AS cohorts
+SELECT cohorts.*, ages.age, COALESCE(returns.active, 0) AS active
+FROM (SELECT panel, cohort, COUNT(*) AS members FROM $members GROUP BY 1, 2) AS cohorts
 CROSS JOIN (
     SELECT UNNEST(GENERATE_SERIES(0, $span)) AS age, latest
     FROM (SELECT MIN(cohort) AS cohort, MAX(latest) AS latest FROM $members) AS ends
 ) AS ages
 LEFT JOIN (
-    SELECT cohort, $age AS age, COUNT(*) AS active
-    FROM (SELECT DISTINCT subject, period FROM $visits) AS visited JOIN $members USING (subject)
-    GROUP BY 1, 2
-) AS returns ON returns.cohort = cohorts.cohort AND returns.age = ages.age
+    SELECT panel, cohort, $age AS age, COUNT(*) AS active
+    FROM (SELECT DISTINCT panel, subject, period FROM $visits) AS visited
+    JOIN $members USING (panel, subject)
+    GROUP BY 1, 2, 3
+) AS returns
+ON returns.panel = cohorts.panel AND returns.cohort = cohorts.cohort AND returns.age = ages.age
 WHERE ages.age <= $observed
 """
 
@@ -41,6 +45,7 @@ class Cohort(Constrained):
     date: DateField = Field(description="Of each activity.")
     start: DateField | None = Field(None, description="By default, the first activity.")
     time_unit: Literal["year", "quarter", "month", "week", "day"] | None = None
+    facet: SeriesField | None = None
     counts: bool = Field(False, description="Show numbers, not shares.")
 
     def draw(self, on: Drawing) -> Chart:
@@ -55,13 +60,21 @@ class Cohort(Constrained):
 
         who, when = Pick("subject", on.field(self.subject)), Pick("period", date, truncated)
         began = Pick("began", on.field(self.start), truncated) if self.start else None
-        rows = frame(on, [who, when, *([began] if began else [])])
+        facet = series(on, "facet", self.facet)
+        picks = [who, when, *([began] if began else [])]
+        rows = frame(on, [*picks, *([facet.pick] if facet else [])])
         rows = present(on, rows, [who, began or when])
         self._note_assumptions(on, rows, who, began, unit)
-        visits = on.stage("visits", select("SELECT DISTINCT * FROM $rows", rows=rows.name))
+        seen = select(
+            "SELECT DISTINCT $columns, $panel AS panel FROM $rows",
+            columns=[pick.column for pick in picks],
+            panel=facet.output.value if facet else 0,
+            rows=rows.name,
+        )
+        visits = on.stage("visits", seen)
         members = select(
-            "SELECT subject, MIN($start) AS cohort, MAX(period) AS latest FROM $visits"
-            " GROUP BY subject",
+            "SELECT panel, subject, MIN($start) AS cohort, MAX(period) AS latest FROM $visits"
+            " GROUP BY panel, subject",
             start=(began or when).column,
             visits=visits,
         )
@@ -82,20 +95,28 @@ class Cohort(Constrained):
         active = on.output("active", "Number active", column("active"))
         size = on.output("cohort_size", "Size of cohort", column("members"))
         outputs = [cohort, age, retained, active, size]
-        result = on.result(on.stage("cells", cells), outputs, [column("cohort"), column("age")])
+        if facet:
+            facet = replace(facet, output=replace(facet.output, value=column("panel")))
+            outputs.append(facet.output)
+            on.note(f"Each panel is computed from only the rows with its {facet.title}.")
+        order: list[exp.Expr] = [column("cohort"), column("age"), column("panel")]
+        result = on.result(on.stage("cells", cells), outputs, order)
 
         shown = active if self.counts else retained
         columns = len(set(result.values(age))) or _USUAL_COHORTS
         cohorts = len(set(result.values(cohort))) or _USUAL_COHORTS
         thinned = {"labelOverlap": "greedy", "domain": False}
         encoding: Json = {
-            "x": age.channel(axis=thinned | {"labelAngle": 0, "orient": "top"}),
+            "x": age.channel(
+                axis=thinned | {"labelAngle": 0, "orient": "bottom" if facet else "top"}
+            ),
             "y": cohort.channel(axis=thinned),
             "tooltip": views.tooltip(outputs),
         }
-        labelled = grids.fits_labels(result, shown, columns)
+        labelled = not facet and grids.fits_labels(result, shown, columns)
         return Chart(
-            f"Retention of {counted_noun(who.field.label)} by {title}",
+            f"Retention of {counted_noun(who.field.label)} by {title}"
+            + (f" and {facet.title}" if facet else ""),
             result,
             {
                 "width": grids.width(columns, ordered=True),
@@ -104,6 +125,7 @@ class Cohort(Constrained):
                 "layer": grids.cells(on, result, shown, labelled),
             },
             f"A grid with a row for each cohort and a column for each {unit} since its start.",
+            panels=views.panels(facet, result),
         )
 
     def check(self, on: Drawing) -> None:
@@ -112,7 +134,8 @@ class Cohort(Constrained):
 
     def fits(self, on: Drawing) -> bool:
         unit = self.time_unit
-        return not unit or most_groups(on, self.date, unit, filled=True) <= _MOST_COHORTS
+        count = most_groups(on, self.date, unit, filled=True) if unit else _USUAL_COHORTS
+        return count <= _MOST_COHORTS and count**2 / 2 * most_groups(on, self.facet) <= _MOST_CELLS
 
     def _note_assumptions(
         self, on: Drawing, rows: Frame, who: Pick, began: Pick | None, unit: str

@@ -14,13 +14,13 @@ from chartq_core.charts.parameters import CategoryField, Count, NumberField
 from chartq_core.charts.periods import note_periods
 from chartq_core.charts.splits import MAX_CATEGORIES, most_groups, split
 from chartq_core.charts.summaries import Sort, side_by_side
-from chartq_core.charts.template import Aggregated
+from chartq_core.charts.template import Aggregated, Scaled
 from chartq_core.charts.time_units import TimeUnit
 from chartq_core.errors import Invalid
 from chartq_core.sql.trees import select
 
 
-class Combo(Aggregated, Constrained):
+class Combo(Aggregated, Scaled, Constrained):
     """Two measures along one axis: value as bars and value2 as a line."""
 
     x: CategoryField
@@ -55,22 +55,22 @@ class Combo(Aggregated, Constrained):
         follower = line if joined else {"type": "point", "filled": True, "size": 90, "opacity": 1}
         bar: Json = {"type": "bar"}
         marks = {"bar_line": (bar, follower), "lines": (follower, follower), "bars": (bar, bar)}
+        # A reference line would inherit an x that the layers shared.
+        placed = {"x": views.category_axis(x, result), "tooltip": views.tooltip(result.outputs)}
+        layers = self._layers(result, [first, second], marks[self.layout])
         return Chart(
             views.by_title(f"{first.title} and {second.phrase}", [x]),
             result,
             {
                 "width": max(views.WIDTH, 0 if x.ordered else 18 * len(result.rows or [])),
-                "encoding": {
-                    "x": views.category_axis(x, result),
-                    "tooltip": views.tooltip(result.outputs),
-                },
-                "layer": self._layers(result, [first, second], marks[self.layout]),
+                "layer": [each | {"encoding": placed | each["encoding"]} for each in layers],
                 "resolve": {"scale": {"y": "shared" if self.same_axis else "independent"}},
             },
             " ".join(
                 f"{size.title}. {views.extremes(result, size.output, [x.output])}"
                 for size in (first, second)
             ),
+            measured={"y": first.output},
         )
 
     def check(self, on: Drawing) -> None:
@@ -98,7 +98,7 @@ class Combo(Aggregated, Constrained):
         sides = ("", "") if self.same_axis else (" (left axis)", " (right axis)")
         names = [size.title + side for size, side in zip(sizes, sides, strict=True)]
         values = [[v for v in result.values(size.output) if v] for size in sizes]
-        signed = not self.same_axis and any(v < 0 for own in values for v in own)
+        signed = not (self.same_axis or self.log) and any(v < 0 for own in values for v in own)
         layers = []
         for place, (size, mark) in enumerate(zip(sizes, marks, strict=True)):
             y = views.measure_axis(size, scale={"zero": self.layout != "lines" or size.additive})

@@ -11,6 +11,7 @@ from chartq_core.charts.measures import Measure, counted_noun, measure
 from chartq_core.charts.outputs import Output
 from chartq_core.charts.periods import whole_numbers
 from chartq_core.charts.splits import split
+from chartq_core.charts.spreads import grouped, same_group
 from chartq_core.charts.summaries import side_by_side, summarise
 from chartq_core.charts.tables import stacked
 from chartq_core.data.catalog import Scalar
@@ -24,26 +25,35 @@ MAX_STAGES = 20
 @dataclass(frozen=True)
 class Stages:
     name: exp.Identifier
-    """A stage of the query with the columns `stage` and `value`."""
+    """A stage of the query with the columns `stage`, `value` and those of the panels."""
     label: Output
     size: Output
     order: list[exp.Expr]
 
 
-def as_found(on: Drawing, reference: str, size: Measure) -> Stages:
+def as_found(on: Drawing, reference: str, size: Measure, by: list[Dimension]) -> Stages:
     """No steps were listed, so every value is one."""
     stage = split(on, "stage", reference, most=MAX_STAGES)
-    summary = summarise(on, [stage], [size])
+    summary = summarise(on, [stage, *by], [size])
     note_missing(on, summary.rows, [stage.pick])
-    known = select("SELECT * FROM $grouped WHERE stage IS NOT NULL", grouped=summary.name)
-    order = [stage.order] if stage.ordered else [descending(size.column), stage.order]
+    known = select(
+        "SELECT *, SUM(value) OVER (PARTITION BY stage) AS overall FROM $grouped"
+        " WHERE stage IS NOT NULL",
+        grouped=summary.name,
+    )
+    order = [stage.order] if stage.ordered else [descending(column("overall")), stage.order]
     basis = "their natural order" if stage.ordered else "order of size"
     on.note(f"No steps were given, so the stages are in {basis}, and each is counted on its own.")
     return Stages(on.stage("staged", known), stage.output, size.output, order)
 
 
 def listed(
-    on: Drawing, reference: str, steps: list[Scalar], size: Measure, current: bool
+    on: Drawing,
+    reference: str,
+    steps: list[Scalar],
+    size: Measure,
+    current: bool,
+    by: list[Dimension],
 ) -> Stages:
     """Each step's rows. If those hold a `current` stage, the later steps' rows count too."""
     stage = _steps(on, reference, steps)
@@ -51,25 +61,26 @@ def listed(
         furthest = replace(stage.pick, collapse=lambda node: exp.Max(this=node))
         stage = replace(stage, pick=furthest)
         on.note("Each row is at one stage now, and counts for that one and all before it.")
-    reached = select(
-        "SELECT n AS stage, COALESCE(SUM(value), 0) AS value FROM $steps"
-        " LEFT JOIN $grouped ON $match GROUP BY n",
-        steps=whole_numbers(on, len(steps) - 1),
-        grouped=summarise(on, [replace(stage, merges=current)], [size]).name,
-        match=sql("stage >= n" if current else "stage = n"),
-    )
-    return Stages(on.stage("reached", reached), stage.output, size.output, [stage.column])
+    summary = summarise(on, [replace(stage, merges=current), *by], [size])
+    reached = _every_step(on, summary.name, len(steps), by, onward=current)
+    return Stages(reached, stage.output, size.output, [stage.column])
 
 
 def followed(
-    on: Drawing, reference: str, steps: list[Scalar], subject: str, time: str | None
+    on: Drawing,
+    reference: str,
+    steps: list[Scalar],
+    subject: str,
+    time: str | None,
+    by: list[Dimension],
 ) -> Stages:
     """From an event log: the subjects that did each step and all the steps before it."""
     stage, who = _steps(on, reference, steps), Pick("subject", on.field(subject))
     needed = [who, *([Pick("moment", on.field(time))] if time else [])]
-    events = present(on, frame(on, [stage.pick, *needed]), needed).name
+    events = present(on, frame(on, [stage.pick, *needed, *(d.pick for d in by)]), needed).name
     # Taking the earliest event that can serve for each step leaves the most for the next ones.
     moment = sql("this.moment") if time else sql("0")
+    keys = [d.column for d in by]
     counts: list[exp.Query] = []
     before = None
     for number in range(len(steps)):
@@ -80,20 +91,27 @@ def followed(
             events=events,
             number=number,
         )
+        done = grouped(done, [column(d.pick.role, "this") for d in by])
         if before:
             after = sql("this.subject = earlier.subject AND $m >= earlier.moment", m=moment)
-            done.join(exp.Table(this=before.copy()).as_("earlier"), on=after, copy=False)
+            done.join(
+                exp.Table(this=before.copy()).as_("earlier"),
+                on=exp.and_(after, same_group(keys, "this", "earlier")),
+                copy=False,
+            )
         before = on.stage(f"step_{number + 1}", done)
-        counts.append(select("SELECT $n AS stage, COUNT(*) AS value FROM $s", n=number, s=before))
+        tally = select("SELECT $n AS stage, COUNT(*) AS value FROM $s", n=number, s=before)
+        counts.append(grouped(tally, keys))
     when = f"in that order by {needed[1].field.label}" if time else "in any order of time"
     on.note(f"Each {who.field.label} counts at a step only with all the steps before it, {when}.")
     size = on.output(
         "count", f"Number of distinct {counted_noun(who.field.label)}", column("value")
     )
-    return Stages(on.stage("reached", stacked(counts)), stage.output, size, [stage.column])
+    reached = _every_step(on, on.stage("counted", stacked(counts)), len(steps), by)
+    return Stages(reached, stage.output, size, [stage.column])
 
 
-def from_columns(on: Drawing, references: list[str]) -> Stages:
+def from_columns(on: Drawing, references: list[str], by: list[Dimension]) -> Stages:
     """A column for each stage: numbers and flags are summed, and other values are counted."""
     fields = [on.field(reference) for reference in references]
     summed = [f.column.type == "boolean" or f.column.role == "measure" for f in fields]
@@ -103,20 +121,36 @@ def from_columns(on: Drawing, references: list[str]) -> Stages:
     ]
     if not all(summed):
         on.note("A stage whose column holds no quantity counts the rows that have a value in it.")
-    totals = side_by_side(on, [], sizes).name
+    totals = side_by_side(on, by, sizes).name
     counts: list[exp.Query] = [
         select(
             "SELECT $number AS stage, $value FROM $totals",
             number=number,
             value=named(sql("CAST($size AS DOUBLE)", size=size.column), "value"),
             totals=totals,
-        )
+        ).select(*(d.column for d in by))
         for number, size in enumerate(sizes)
     ]
     names = lookup(column("stage"), {number: field.label for number, field in enumerate(fields)})
     label = on.output("stage", "stage", names, "ordinal")
     size = on.output("total", "Total", column("value"))
     return Stages(on.stage("reached", stacked(counts)), label, size, [column("stage")])
+
+
+def _every_step(
+    on: Drawing, counted: exp.Identifier, steps: int, by: list[Dimension], onward: bool = False
+) -> exp.Identifier:
+    """Zero where nobody reached a step. With `onward`, those at later steps count too."""
+    reached = select(
+        "SELECT n AS stage, COALESCE(SUM(IF($match, value, NULL)), 0) AS value FROM $steps"
+        " GROUP BY n",
+        steps=whole_numbers(on, steps - 1),
+        match=sql("stage >= n" if onward else "stage = n"),
+    )
+    reached.join(
+        exp.Table(this=counted), on=exp.true(), join_type="inner" if by else "left", copy=False
+    )
+    return on.stage("reached", grouped(reached, [d.column for d in by]))
 
 
 def _steps(on: Drawing, reference: str, steps: list[Scalar]) -> Dimension:

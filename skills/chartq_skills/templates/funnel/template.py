@@ -4,12 +4,13 @@ from pydantic import Field
 
 from chartq_core.charts import views
 from chartq_core.charts.constraints import Constrained
+from chartq_core.charts.dimensions import Dimension
 from chartq_core.charts.drawing import Chart, Drawing, Result
 from chartq_core.charts.measures import measure
 from chartq_core.charts.outputs import PERCENT, Json, Output
-from chartq_core.charts.parameters import AnyField, CategoryField, DateField
+from chartq_core.charts.parameters import AnyField, CategoryField, DateField, SeriesField
 from chartq_core.charts.parts import may_be_negative, require_parts
-from chartq_core.charts.splits import most_groups
+from chartq_core.charts.splits import most_groups, series
 from chartq_core.charts.template import Aggregated
 from chartq_core.contracts.filters import Text
 from chartq_core.errors import Invalid
@@ -38,19 +39,25 @@ class Funnel(Aggregated, Constrained):
     columns: list[AnyField] | None = Field(
         None, min_length=2, max_length=MAX_STAGES, description="Or: a column for each stage."
     )
+    facet: SeriesField | None = None
 
     def draw(self, on: Drawing) -> Chart:
         self.check(on)
-        stages = self._stages(on)
+        facet = series(on, "facet", self.facet)
+        by = [facet] if facet else []
+        stages = self._stages(on, by)
+        if facet and self.subject:
+            on.note(f"Each panel is computed from only the rows with its {facet.title}.")
+        panel = [each.column for each in by]
         shares = [
-            on.output(name, title, sql(text, order=stages.order), format=PERCENT)
+            on.output(name, title, sql(text, panel=panel, order=stages.order), format=PERCENT)
             for name, title, text in _SHARES
         ]
-        result = on.result(stages.name, [stages.label, stages.size, *shares], stages.order)
-        sizes = [size or 0 for size in result.values(stages.size)]
-        if min(sizes, default=0) < 0:
+        outputs = [stages.label, *(each.output for each in by), stages.size, *shares]
+        result = on.result(stages.name, outputs, [*stages.order, *panel])
+        if any(size and size < 0 for size in result.values(stages.size)):
             raise Invalid("negative_values", "A stage's value is negative. Use a bar chart.")
-        if sizes != sorted(sizes, reverse=True):
+        if _widens(result, stages, by):
             on.note(
                 "Some stage is larger than the one before it, so not all come through that one."
             )
@@ -62,7 +69,8 @@ class Funnel(Aggregated, Constrained):
         }
         axis = {"domain": False, "title": None}
         return Chart(
-            f"{stages.size.title} by {stages.label.title}",
+            f"{stages.size.title} by {stages.label.title}"
+            + (f" and {facet.title}" if facet else ""),
             result,
             {
                 "width": _WIDTH,
@@ -73,7 +81,8 @@ class Funnel(Aggregated, Constrained):
                 },
                 "layer": [bars, *_figures(result, stages.size, shares)],
             },
-            f"A funnel. {_conversion(result, stages.label, shares[0])}",
+            "A funnel." if facet else f"A funnel. {_conversion(result, stages.label, shares[0])}",
+            panels=views.panels(facet, result),
         )
 
     def check(self, on: Drawing) -> None:
@@ -105,37 +114,46 @@ class Funnel(Aggregated, Constrained):
             return None
         return super().choices(parameter, usual, on)
 
-    def _stages(self, on: Drawing) -> Stages:
+    def _stages(self, on: Drawing, by: list[Dimension]) -> Stages:
         if self.stage is None:
-            return counts.from_columns(on, self.columns or [])
+            return counts.from_columns(on, self.columns or [], by)
         if self.subject and self.steps:
-            return counts.followed(on, self.stage, [*self.steps], self.subject, self.time)
+            return counts.followed(on, self.stage, [*self.steps], self.subject, self.time, by)
         aggregate = "distinct" if self.subject else self.aggregate
         size = measure(on, self.subject or self.value, aggregate)
         if self.steps:
-            return counts.listed(on, self.stage, [*self.steps], size, self.current)
-        return counts.as_found(on, self.stage, size)
+            return counts.listed(on, self.stage, [*self.steps], size, self.current, by)
+        return counts.as_found(on, self.stage, size, by)
 
 
 _SHARES = (
     (
         "share_of_first",
         "of first",
-        "CAST(value AS DOUBLE) / NULLIF(FIRST_VALUE(value) OVER (ORDER BY $order), 0)",
+        "CAST(value AS DOUBLE) / NULLIF(FIRST_VALUE(value)"
+        " OVER (PARTITION BY $panel ORDER BY $order), 0)",
     ),
     (
         "share_of_previous",
         "of previous",
-        "CAST(value AS DOUBLE) / NULLIF(LAG(value) OVER (ORDER BY $order), 0)",
+        "CAST(value AS DOUBLE) / NULLIF(LAG(value) OVER (PARTITION BY $panel ORDER BY $order), 0)",
     ),
 )
+
+
+def _widens(result: Result, stages: Stages, by: list[Dimension]) -> bool:
+    panels: dict[tuple[str, ...], list[float]] = {}
+    labels = (result.values(each.output) for each in by)
+    for size, *panel in zip(result.values(stages.size), *labels, strict=True):
+        panels.setdefault(tuple(panel), []).append(size or 0)
+    return any(sizes != sorted(sizes, reverse=True) for sizes in panels.values())
 
 
 def _figures(result: Result, size: Output, shares: list[Output]) -> list[Json]:
     """Columns of text beside the bars, since a narrow bar has no room for any."""
     layers: list[Json] = []
     for place, output in enumerate([size, *shares], 1):
-        mark = {"type": "text", "align": "right", "x": _WIDTH + 75 * place, "fontSize": 12}
+        mark = {"type": "text", "align": "right", "x": "width", "dx": 75 * place, "fontSize": 12}
         text = output.text()
         if output is size:
             text["format"] = views.label_format(size, result.values(size), room=9)

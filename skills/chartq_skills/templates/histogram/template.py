@@ -4,7 +4,7 @@ from pydantic import Field
 
 from chartq_core.charts.bins import equal_bins
 from chartq_core.charts.drawing import Chart, Drawing
-from chartq_core.charts.outputs import Json, figure
+from chartq_core.charts.outputs import COUNT_TICKS, Json, figure
 from chartq_core.charts.parameters import Count
 from chartq_core.charts.spreads import Distributed, grouped, number, number_axis
 from chartq_core.sql.trees import column, select, sql
@@ -57,7 +57,7 @@ class Histogram(Distributed):
         encoding: Json = {
             "x": number_axis(start, self.log, bin="binned", scale=scale, axis={"grid": False}),
             "x2": {"field": end.name},
-            "y": count.channel(stack="zero", axis={"tickMinStep": 1}),
+            "y": count.channel(stack="zero", axis=COUNT_TICKS),
         }
         view = {"mark": {"type": "bar", "binSpacing": 0 if narrow else 1}, "encoding": encoding}
         described = "A histogram."

@@ -55,6 +55,7 @@ class Pareto(Aggregated, Constrained):
                 "encoding": {"x": x, "y": right},
             },
             {
+                "transform": [{"sample": 1}],
                 "mark": {"type": "rule", "style": "ink", "strokeDash": [5, 4], "aria": False},
                 "encoding": {"y": {"datum": self.threshold, "type": "quantitative"}},
             },

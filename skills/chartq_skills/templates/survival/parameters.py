@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, FiniteFloat
 
 from chartq_core.charts.groupings import Grouping
 from chartq_core.charts.parameters import AnyField, AxisField, Label, NumberField, SeriesField
-from chartq_core.charts.template import Template
+from chartq_core.charts.template import Referenced
 from chartq_core.contracts.filters import Point
 
 
@@ -18,7 +18,7 @@ def _spelled_out(name: object) -> object:
 Estimator = Annotated[Literal["kaplan_meier", "fraction"], BeforeValidator(_spelled_out)]
 
 
-class Arguments(Template):
+class Arguments(Referenced):
     duration: NumberField | None = None
     event: AnyField = Field(description="0/1 or boolean, unless event_values is given.")
     event_values: list[Point] | None = Field(None, max_length=100)
@@ -32,4 +32,5 @@ class Arguments(Template):
     estimator: Estimator = "kaplan_meier"
     horizon: FiniteFloat | None = Field(None, gt=0, description="Years, for dates.")
     ci: bool = False
+    reference: FiniteFloat | None = Field(None, ge=0, le=1, description="A line at this share.")
     endpoint: Label | None = Field(None, description="For the title.")

@@ -10,7 +10,7 @@ from chartq_core.charts.drawing import Drawing
 from chartq_core.charts.frames import Pick, frame
 from chartq_core.charts.measures import measure, quantity
 from chartq_core.charts.time_units import timestamp
-from chartq_core.data.relations import fans_out
+from chartq_core.data.relations import between, fans_out
 from chartq_core.errors import Invalid, listing, quoted
 from chartq_core.sql.trees import named, select, sql
 
@@ -76,10 +76,15 @@ def _of_durations(
 ) -> Subjects:
     duration = quantity(on, "duration", reference)
     event = indicator(on, given.event, given.event_values)
+    if fans_out(between(duration.field.path, event.field.path)):
+        event = replace(event, collapse=lambda node: exp.Max(this=node))
+        on.note(f"A subject has the event if any of its rows in {event.field.table.label} does.")
     by = [duration, event, *([stratum.pick] if stratum else [])]
     weights = _weights(on, given.count, by)
     who = _subject(on, given.subject) if given.subject else None
-    measured = [pick.field for pick in (duration, event, *weights)]
+    if who:
+        _require_timed(event, duration, who)
+    measured = [pick.field for pick in (duration, *weights)]
     rows = frame(on, [*by, *weights, *([who] if who else [])], measured).name
     if who:
         rows = _per_subject(on, select(_FOLDED, rows=rows), stratum)
@@ -123,6 +128,7 @@ def _of_log(on: Drawing, given: Arguments, reference: str, stratum: Dimension | 
     ends = given.event_values
     event = matching(on, "event", given.event, ends) if ends else indicator(on, given.event, None)
     who = _subject(on, given.subject or _only_key(on))
+    _require_timed(event, moment, who)
     picks = [moment, event, who, *([stratum.pick] if stratum else [])]
     if given.start_values:
         if shared := set(map(str, given.start_values)) & set(map(str, ends or [])):
@@ -139,6 +145,8 @@ def _of_log(on: Drawing, given: Arguments, reference: str, stratum: Dimension | 
         last = sql("GREATEST(MAX(moment), COALESCE(MAX(seen), MAX(moment)))")
     later = f", or at its {seen.field.label} if that is later" if given.last_seen else ""
     on.note(f"A subject with no end event is censored at its last row{later}.")
+    if who.field.path or moment.field.path or moment.field.table.foreign_keys:
+        on.note(f"Only subjects with a row in {moment.field.table.label} are counted.")
     rows = frame(on, picks, [moment.field, event.field]).name
     starts = sql("starts = 1" if given.start_values else "TRUE")
     started = on.stage("started", select(_STARTED, starts=starts, rows=rows))
@@ -165,6 +173,21 @@ def _subject(on: Drawing, reference: str) -> Pick:
     if field.may_be_missing:
         on.note(f"Any rows with no {field.label} are left out.")
     return Pick("subject", field)
+
+
+def _require_timed(event: Pick, time: Pick, who: Pick) -> None:
+    """An event that is the same on all of a subject's rows would seem to happen at the first."""
+    step = between(time.field.path, event.field.path)[:1]
+    if not step or not step[0].up:
+        return
+    to_subject = between(time.field.path, who.field.path)
+    if to_subject[:1] == step or (not to_subject and who.field.column.name in step[0].key.fields):
+        raise Invalid(
+            "not_an_event",
+            f"{quoted(event.field.reference)} describes a subject, and does not say at which "
+            f"{time.field.label} the event came. Name an event in {quoted(time.field.table.name)}, "
+            f"or a duration in {quoted(event.field.table.name)}.",
+        )
 
 
 def _only_key(on: Drawing) -> str:

@@ -65,6 +65,7 @@ class Survival(Arguments):
             result,
             {"layer": drawn, "title": caption},
             f"A step chart. {caption}.{each}",
+            measured={"y": columns.survival},
         )
 
     @classmethod

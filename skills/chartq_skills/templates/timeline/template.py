@@ -28,15 +28,17 @@ class Timeline(Constrained):
     end: DateField | None = None
     color: SeriesField | None = None
     grouping: Grouping | None = None
+    facet: SeriesField | None = None
     lanes: int = Field(40, ge=1, le=200, description="Show the N that start first.")
 
     def draw(self, on: Drawing) -> Chart:
         self.check(on)
         lane = by_value(on, "lane", on.field(self.label))
         color = series(on, "color", self.color, self.grouping)
+        facet = series(on, "facet", self.facet)
         start = _moment(on, "opens", self.start)
         end = _moment(on, "closes", self.end) if self.end else None
-        groups, times = [lane, *filter(None, [color])], [start, *filter(None, [end])]
+        groups, times = [lane, *filter(None, [color, facet])], [start, *filter(None, [end])]
         picks = [*(group.pick for group in groups), *times]
         rows = present(on, frame(on, picks, [pick.field for pick in times]), [start])
         marks = self._first_lanes(on, _spans(on, rows, end) if end else rows.name, picks, lane)
@@ -54,6 +56,7 @@ class Timeline(Constrained):
         moments = [m for output in outputs[len(groups) :][:2] for m in result.values(output)]
         axis: Json = {
             "grid": True,
+            "labelBound": bool(facet),
             "title": f"{since.title} – {until.title}" if end else since.title,
         }
         if start.field.column.temporal:
@@ -76,10 +79,11 @@ class Timeline(Constrained):
                 {"mark": {"type": "tick", "size": 14, "thickness": 2}},
             ]
         return Chart(
-            views.by_title(f"Timeline of {lane.title}", [color]),
+            views.by_title(f"Timeline of {lane.title}", [color, facet]),
             result,
             {"height": {"step": 22}, "encoding": encoding, "layer": layers},
             f"A timeline from {min(moments)} to {max(moments)}." if moments else "A timeline.",
+            panels=views.panels(facet, result),
         )
 
     def check(self, on: Drawing) -> None:

@@ -1,3 +1,4 @@
+import math
 from typing import Any
 
 from pydantic import Field
@@ -12,9 +13,10 @@ from chartq_core.charts.outputs import Json, Output, figure
 from chartq_core.charts.rankings import Ranked
 from chartq_core.charts.splits import spreads_rows
 from chartq_core.charts.summaries import Summary, summarise
+from chartq_core.charts.template import Referenced
 from chartq_core.charts.themes import GREY, PALETTE
 from chartq_core.contracts.filters import Text
-from chartq_core.errors import Invalid, quoted
+from chartq_core.errors import Invalid, listing, quoted
 from chartq_core.sql.trees import column, select, sql
 
 _KINDS = {"Increase": PALETTE[0], "Decrease": PALETTE[5], "Total": GREY[0]}
@@ -36,7 +38,7 @@ FROM ends WHERE place = (SELECT MAX(place) FROM ends) AND NOT is_level
 """
 
 
-class Waterfall(Ranked):
+class Waterfall(Ranked, Referenced):
     """How gains and losses build up to a total."""
 
     most = 100
@@ -73,6 +75,11 @@ class Waterfall(Ranked):
         result = on.result(bars, [name, change, start, end, kind], [column("place")])
 
         labels = result.values(name)
+        if (
+            not (self.levels or self.ranking() or category.ordered)
+            and category.count == on.table.rows
+        ):
+            _note_subtotals(on, result)
         width = max(views.WIDTH, 18 * len(labels))
         scale = {"domain": list(_KINDS), "range": list(_KINDS.values())}
         axis = {"title": size.title}
@@ -102,6 +109,7 @@ class Waterfall(Ranked):
             f"A waterfall chart. It ends at {figure(result.values(end)[-1])}."
             if labels
             else "A waterfall chart.",
+            measured={"y": end},
         )
 
     def check(self, on: Drawing) -> None:
@@ -148,6 +156,15 @@ class Waterfall(Ranked):
                 "not add up to the total. Use a bar chart.",
             )
         return summary, summary.order(self.ranking())
+
+
+def _note_subtotals(on: Drawing, result: Result) -> None:
+    steps = (result.rows or [])[2:-1]
+    if names := [label for label, size, start, *_ in steps if size and math.isclose(size, start)]:
+        on.note(
+            f"The value of {listing(names)} equals the sum of the steps before it, and is added "
+            "like any other. If it is a subtotal, name it in levels."
+        )
 
 
 def _figures(result: Result, change: Output) -> list[Json]:
