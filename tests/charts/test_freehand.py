@@ -166,3 +166,62 @@ def test_a_failure_goes_back_for_repair_at_most_twice(model_stack, model):
     assert model_stack.ask(repaired.question).json()[0]["meta"]["tool_used"] == "freehand"
     assert [o["name"] for o in model_stack.ask(hopeless.question).json()] == ["FreeTextExplain"]
     assert len(hopeless.requests) == 3
+
+
+ITEMS = "orders o JOIN items i ON i.order_id = o.id"
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        f"WITH j AS (SELECT channel, amount FROM {ITEMS}) SELECT channel k, sum(amount) n FROM j"
+        " GROUP BY 1",
+        f"SELECT channel k, median(amount) n FROM {ITEMS} GROUP BY 1",
+        f"SELECT channel k, count(o.id) n FROM {ITEMS} GROUP BY 1",
+        "SELECT a.channel k, sum(a.amount) n FROM orders a JOIN orders b USING (customer_id)"
+        " GROUP BY 1",
+    ],
+)
+def test_repeated_rows_are_found_in_with_clauses_and_between_siblings(draw, sql):
+    assert refusal(draw, sql) == "double_counting"
+
+
+def test_rows_that_were_made_distinct_are_summed(draw, demo_frames):
+    orders = demo_frames["orders"][lambda rows: rows.id.isin(demo_frames["items"].order_id)]
+    chart = draw(
+        f"WITH j AS (SELECT DISTINCT o.id, channel, amount FROM {ITEMS})"
+        " SELECT channel k, sum(amount) n FROM j GROUP BY 1"
+    )
+    assert pairs(chart) == pytest.approx(orders.groupby("channel").amount.sum().to_dict())
+
+
+def test_a_cube_is_read_one_marginal_at_a_time(local):
+    hints = {"udi:cube": True, "udi:dimensions": ["k", "sex"], "udi:measures": ["n"]}
+    cube = local.load({"c": "k,sex,n\nx,f,1\nx,m,2\nx,,3\n,,3\n"}, {"c": hints})
+
+    def draw(where):
+        sql = f"SELECT k, sum(n) n FROM c WHERE {where} GROUP BY 1"
+        return local.draw(cube, "freehand", {"sql": sql, "spec": BARS})
+
+    assert refusal(draw, "k IS NOT NULL") == "double_counting"
+    assert pairs(draw("k IS NOT NULL AND sex IS NULL")) == {"x": 3}
+
+
+def test_labels_keep_the_querys_order_or_their_own(draw, demo_frames):
+    ranked = list(demo_frames["orders"].channel.value_counts().index)
+    assert texts(draw(f"{COUNTS} ORDER BY n DESC")["arguments"]["spec"])[:3] == ranked
+    days = draw("SELECT strftime(ordered, '%a') k, count(*) n FROM orders GROUP BY 1")
+    assert texts(days["arguments"]["spec"])[:3] == ["Mon", "Tue", "Wed"]
+
+
+def test_a_styled_line_over_years_is_drawn(draw):
+    spec = {
+        "title": {"text": "Orders", "subtitle": "All channels"},
+        "width": "container",
+        "mark": {"type": "line", "point": {"filled": True, "size": 60}},
+        "encoding": {"x": Y | {"field": "year"}, "y": Y | {"axis": {"tickCount": 4}}},
+    }
+    chart = draw("SELECT year(ordered) AS year, count(*) n FROM orders GROUP BY 1", spec)
+    shown = [text for text in texts(chart["arguments"]["spec"]) if text]
+    assert shown[:4] == ["2023", "2024", "2025", "year"]
+    assert "All channels" in shown

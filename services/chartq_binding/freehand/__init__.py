@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import orjson
-
 from chartq_binding.freehand.lineage import require_computed
 from chartq_binding.freehand.queries import filtered, qualified, read_query
 from chartq_binding.freehand.repeats import require_counted_once
@@ -19,7 +17,6 @@ from chartq_core.planners.tools import Freehand
 from chartq_core.sql.trees import render
 
 NAME = "freehand"
-_MAX_BYTES = 2**20
 
 
 def draw_freehand(data: DataHandle, arguments: dict[str, Any]) -> RenderVisualization:
@@ -31,17 +28,20 @@ def draw_freehand(data: DataHandle, arguments: dict[str, Any]) -> RenderVisualiz
     on = Drawing(data, data.catalog.tables[0], Page())
     text = render(filtered(query, on), pretty=True)
     found = data.run(text, MAX_ROWS + 1) or Rows(columns=scope.names, rows=[])
-    view = view_of(spec, found)
+    view = view_of(spec, found, ordered=bool(query.args.get("order")))
     require_computed(scope, spec, found)
     require_counted_once(scope, data.catalog)
     # 3. The result is small enough to draw.
-    records = [dict(zip(found.columns, row, strict=True)) for row in found.rows]
-    _require_small(records)
+    if len(found.rows) > MAX_ROWS:
+        raise Invalid(
+            "too_many_marks",
+            f"The query returns more than {MAX_ROWS:,} rows. Aggregate or bin in the SQL.",
+        )
     subtitle = on.note_filters()
-    if data.has_rows and not records:
+    if data.has_rows and not found.rows:
         on.note("The query returns no rows.")
-    title = spec.title or _title(spec)
-    heading = {"text": title} | ({"subtitle": subtitle} if subtitle else {})
+    title = spec.title.text or _title(spec)
+    heading = specs.heading(title, [spec.title.subtitle, subtitle])
     whole = {"$schema": specs.SCHEMA, "title": heading, **view, "config": config()}
     if not specs.validator().is_valid(whole | {"data": {"name": "result"}}):
         raise Invalid(
@@ -50,7 +50,7 @@ def draw_freehand(data: DataHandle, arguments: dict[str, Any]) -> RenderVisualiz
             "take, or a wrong value for one.",
         )
     summary = spec.description or f"{title}. A chart of {listing(found.columns)}."
-    rows = {"values": records} if data.has_rows else {"name": "result"}
+    rows = found.rows if data.has_rows else None
     return RenderVisualization(
         arguments=Visualization(
             title=title,
@@ -58,22 +58,15 @@ def draw_freehand(data: DataHandle, arguments: dict[str, Any]) -> RenderVisualiz
             query=text,
             notes=on.notes,
             columns=found.columns,
-            spec=whole | {"description": summary, "data": rows},
+            spec=specs.with_data(whole | {"description": summary}, found.columns, rows),
         ),
         meta=ChartMeta(tool_used=NAME, tool_args=given.model_dump(), tweakable_params=[]),
     )
 
 
-def _require_small(records: list[dict[str, Any]]) -> None:
-    if len(records) > MAX_ROWS or len(orjson.dumps(records)) > _MAX_BYTES:
-        raise Invalid(
-            "too_many_marks",
-            f"The query returns more than {MAX_ROWS:,} rows or 1 MB. Aggregate or bin in the SQL.",
-        )
-
-
 def _title(spec: Spec) -> str:
-    drawn = (c for name, c in spec.channels() if c.field and name not in ("tooltip", "order"))
-    titles = sorted(drawn, key=lambda channel: channel.type != "quantitative")
-    first, *rest = dict.fromkeys(channel.shown_title for channel in titles)
+    drawn = [(n, c) for n, c in spec.channels() if c.field and n not in ("tooltip", "order")]
+    drawn = drawn or [(name, channel) for name, channel in spec.channels() if channel.field]
+    titles = sorted(drawn, key=lambda pair: (pair[1].type != "quantitative", pair[0] != "y"))
+    first, *rest = dict.fromkeys(channel.shown_title for _, channel in titles)
     return f"{first} by {' and '.join(rest)}" if rest else first

@@ -32,6 +32,7 @@ _OTHER_FUNCTIONS = {
     ),
     *("prefix", "suffix", "ends_with", "strip_accents", "printf", "format", "regexp_full_match"),
     *("list_extract", "list_position", "list_sum", "list_value", "len", "hash", "count_star"),
+    *("julian", "list_avg", "list_median", "list_count", "list_unique", "signbit"),
 }
 _REFUSED = (
     *(exp.Command, exp.DDL, exp.DML, exp.Into, exp.Lock, exp.Describe, exp.Summarize, exp.Show),

@@ -32,16 +32,15 @@ def _listed(value: object) -> object:
     return value if isinstance(value, list) else [value]
 
 
-def _text_of(title: object) -> object:
-    return title["text"] if isinstance(title, dict) and list(title) == ["text"] else title
+def _title_of(title: object) -> object:
+    return title if isinstance(title, dict) else {"text": title or ""}
 
 
 def _mark_of(mark: object) -> object:
     return {"type": mark} if isinstance(mark, str) else mark
 
 
-class Mark(Wire):
-    type: MarkType
+class Style(Wire):
     color: Word | None = None
     fill: Word | None = None
     stroke: Word | None = None
@@ -62,8 +61,20 @@ class Mark(Wire):
     outer_radius: Size | None = None
     corner_radius: Size | None = None
     filled: bool | None = None
-    point: bool | None = None
-    line: bool | None = None
+    corner_radius_end: Size | None = None
+    fill_opacity: Size | None = None
+    stroke_opacity: Size | None = None
+    thickness: Size | None = None
+    radius: Size | None = None
+    pad_angle: Size | None = None
+    angle: Size | None = None
+    clip: bool | None = None
+
+
+class Mark(Style):
+    type: MarkType
+    point: bool | Style | None = None
+    line: bool | Style | None = None
     tooltip: bool | None = None
 
 
@@ -74,7 +85,10 @@ class Scale(Wire):
     reverse: bool | None = None
     scheme: Word | None = None
     domain: list[FiniteFloat | Text] | None = Field(None, max_length=100)
+    domain_min: FiniteFloat | None = None
     domain_mid: FiniteFloat | None = None
+    domain_max: FiniteFloat | None = None
+    padding: Size | None = None
     range: list[Size | Word] | None = Field(None, max_length=100)
 
 
@@ -83,7 +97,13 @@ class Guide(Wire):
     format: Format | None = None
     orient: Word | None = None
     label_angle: Size | None = None
+    label_limit: Size | None = None
+    label_overlap: bool | None = None
+    tick_count: Annotated[int, Field(ge=1, le=100)] | None = None
+    tick_min_step: FiniteFloat | None = None
     grid: bool | None = None
+    labels: bool | None = None
+    ticks: bool | None = None
 
 
 class SortBy(Wire):
@@ -97,12 +117,19 @@ class Channel(Wire):
     type: Literal["nominal", "ordinal", "quantitative", "temporal"] | None = None
     title: Text | None = None
     format: Format | None = None
-    sort: Order | Literal["x", "-x", "y", "-y"] | SortBy | list[Text | FiniteFloat] | None = None
+    sort: (
+        Order
+        | Literal["x", "-x", "y", "-y", "color", "-color"]
+        | SortBy
+        | list[Text | FiniteFloat]
+        | None
+    ) = None
     stack: bool | Literal["zero", "center", "normalize"] | None = None
     bin: Literal["binned"] | None = None
     scale: Scale | None = None
     axis: Guide | None = None
     legend: Guide | None = None
+    header: Guide | None = None
     columns: Annotated[int, Field(ge=1, le=10)] | None = None
     value: Size | Word | None = None
 
@@ -134,12 +161,17 @@ class Resolve(Wire):
     scale: dict[ChannelName, Literal["independent", "shared"]]
 
 
+class Title(Wire):
+    text: Text = ""
+    subtitle: Text = ""
+
+
 class Spec(Unit):
     schema_url: Text | None = Field(None, alias="$schema")
     data: dict[Literal["name"], Literal["result"]] | None = None
-    title: Annotated[Text | None, BeforeValidator(_text_of)] = None
+    title: Annotated[Title, BeforeValidator(_title_of)] = Title()
     description: Text | None = None
-    width: Length | None = None
+    width: Length | Literal["container"] | None = None
     height: Length | None = None
     layer: list[Unit] = Field([], max_length=8)
     resolve: Resolve | None = None

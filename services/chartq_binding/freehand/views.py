@@ -6,10 +6,11 @@ from typing import Any
 from sqlglot import exp
 
 from chartq_binding.freehand.subset import Channel, SortBy, Spec, Unit
-from chartq_core.charts.outputs import Json, Output, Scale
-from chartq_core.charts.splits import MAX_CATEGORIES
-from chartq_core.charts.views import HEIGHT, WIDTH
+from chartq_core.charts.outputs import JAVASCRIPT_NAMES, YEAR, Json, Output, Scale
+from chartq_core.charts.splits import MAX_CATEGORIES, MAX_COLORS
+from chartq_core.charts.views import HEIGHT, WIDTH, slant
 from chartq_core.contracts.outcomes import Rows
+from chartq_core.data.roles import name_words, natural_order
 from chartq_core.errors import Invalid, listing, nearest, quoted
 
 _GUIDES = {
@@ -17,32 +18,40 @@ _GUIDES = {
     **dict.fromkeys(("row", "column", "facet"), "header"),
     **dict.fromkeys(("color", "fill", "stroke", "opacity", "size", "shape"), "legend"),
 }
-_TAKEN_BY_JAVASCRIPT = ("__proto__", "constructor", "toString", "valueOf")
-_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ]\d\d:\d\d[\d:.]*Z?)?)?")
+_SORTED = ("x", "y", "xOffset", "yOffset", "color", "row", "column", "facet")
+_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ]\d\d:\d\d[\d:.]*(Z|\+00:00)?)?)?")
 
 
-def view_of(spec: Spec, found: Rows) -> Json:
-    """Marks each moment in the rows as UTC, so that it is drawn as written in every time zone."""
+def view_of(spec: Spec, found: Rows, ordered: bool) -> Json:
+    """Marks each moment in the rows as UTC, so that it is drawn as written in every time zone.
+
+    `ordered` says that the query sorts its rows. Labels then keep that order, not the alphabet's.
+    """
     if len(set(found.columns)) < len(found.columns):
         raise Invalid("invalid_sql", f"Two columns share a name: {listing(found.columns)}.")
     small = any(name in ("row", "column", "facet") for name, _ in spec.channels())
     view: Json = {
-        "width": spec.width or (WIDTH // 2 if small else WIDTH),
+        # A file has no container.
+        "width": spec.width if isinstance(spec.width, int) else WIDTH // 2 if small else WIDTH,
         "height": spec.height or (HEIGHT * 2 // 3 if small else HEIGHT),
-        **_unit(spec, found),
+        **_unit(spec, found, ordered),
     }
     if spec.layer:
-        view["layer"] = [_unit(unit, found) for unit in spec.layer]
+        view["layer"] = [_unit(unit, found, ordered) for unit in spec.layer]
     if spec.resolve:
         view["resolve"] = spec.resolve.model_dump()
     return view
 
 
-def _unit(unit: Unit, found: Rows) -> Json:
-    view: Json = {"mark": unit.mark.model_dump(exclude_none=True)} if unit.mark else {}
+def _unit(unit: Unit, found: Rows, ordered: bool) -> Json:
+    view: Json = {}
+    if unit.mark:
+        view["mark"] = {"tooltip": True} | unit.mark.model_dump(exclude_none=True)
     encoding = {}
     for name, channels in unit.encoding.items():
         made = [_channel(name, channel, found) for channel in channels]
+        if name in _SORTED and made[0].get("type") in ("nominal", "ordinal"):
+            made[0] = _label_order(_values(channels[0], found), ordered) | made[0]
         encoding[name] = made if len(made) != 1 else made[0]
     return view | {"encoding": encoding} if encoding else view
 
@@ -52,10 +61,7 @@ def _channel(name: str, channel: Channel, found: Rows) -> Json:
     if channel.field is None:
         return given
     field = given.pop("field")
-    escaped, values = (
-        _escaped(field, found),
-        [row[found.columns.index(field)] for row in found.rows],
-    )
+    escaped, values = _escaped(field, found), _values(channel, found)
     if name.endswith("2"):
         return {"field": escaped}
     if isinstance(channel.sort, SortBy):
@@ -73,6 +79,12 @@ def _channel(name: str, channel: Channel, found: Rows) -> Json:
     written = channel.format or (
         "%Y-%m-%d" if scale == "temporal" and name not in _GUIDES else None
     )
+    if scale == "quantitative" and not written and _are_years(field, values):
+        written = YEAR
+        if name in ("x", "y"):
+            given["scale"] = {"zero": False, "nice": False} | (given.get("scale") or {})
+    if name == "x" and scale in ("nominal", "ordinal") and given.get("axis", {}) is not None:
+        given["axis"] = slant(list(map(str, set(values))), WIDTH // 2) | given.get("axis", {})
     output = Output(escaped, channel.shown_title, scale, exp.null(), written)
     if name in ("text", "tooltip"):
         return output.text() | untitled
@@ -81,6 +93,27 @@ def _channel(name: str, channel: Channel, found: Rows) -> Json:
         return output.text() | untitled
     made = output.channel(_GUIDES.get(name), **given) | untitled
     return _without_empty_formats(made)
+
+
+def _values(channel: Channel, found: Rows) -> list[Any]:
+    place = found.columns.index(channel.field or "")
+    return [row[place] for row in found.rows]
+
+
+def _label_order(values: list[Any], ordered: bool) -> Json:
+    """Text keeps the query's order, or else one of its own. Numbers and dates sort as such."""
+    known = list(dict.fromkeys(value for value in values if value is not None))
+    if known and all(not isinstance(v, str) or _DATE.fullmatch(v) for v in known):
+        return {}
+    if ordered:
+        return {"sort": None}
+    order = natural_order(known) if len(known) <= MAX_COLORS else None
+    return {"sort": order} if order else {}
+
+
+def _are_years(field: str, values: list[Any]) -> bool:
+    named = name_words(field)[-1:] in (["year"], ["yr"])
+    return named and all(v is None or (v % 1 == 0 and 1000 < v < 2500) for v in values)
 
 
 def _without_empty_formats(channel: Json) -> Json:
@@ -96,7 +129,7 @@ def _escaped(field: str, found: Rows) -> str:
             "unknown_field",
             f"The spec draws {quoted(field)}, but the query gives {nearest(field, found.columns)}.",
         )
-    if re.search(r"[\"'\\\x00-\x1f\u2028\u2029]", field) or field in _TAKEN_BY_JAVASCRIPT:
+    if re.search(r"[\"'\\\x00-\x1f\u2028\u2029]", field) or field in JAVASCRIPT_NAMES:
         raise Invalid(
             "unknown_field",
             f"Vega-Lite cannot draw a field named {quoted(field)}. Give it an alias.",
@@ -123,4 +156,4 @@ def _scale(channel: Channel, values: list[Any]) -> Scale:
 def _mark_as_utc(found: Rows, place: int) -> None:
     for row in found.rows:
         if row[place] and len(row[place]) > len("2024-01-31"):
-            row[place] = row[place].replace(" ", "T").removesuffix("Z") + "Z"
+            row[place] = row[place].replace(" ", "T").removesuffix("Z").removesuffix("+00:00") + "Z"
