@@ -3,12 +3,13 @@
 import json
 import os
 import subprocess
+import threading
 
 import pytest
 
 from tests.support.local import pairs
-from tests.support.model_server import call
-from tests.support.stack import CHARTQ
+from tests.support.model_server import Reply, call
+from tests.support.stack import CHARTQ, eventually
 
 BIRDS = "species,body_mass_g\nwren,10\nwren,12.5\n[bold]crow\x1b[2J,500\ntit,\n"
 QUESTION = "average body mass by species"
@@ -83,3 +84,20 @@ def test_what_cannot_be_done_is_explained(chartq, tmp_path, arguments, code, sai
 def test_a_wrong_setting_is_named(chartq):
     done = chartq("ask", QUESTION, "birds.csv", CHARTQ_QUERY_TIMEOUT_S="soon")
     assert (done.returncode, "CHARTQ_QUERY_TIMEOUT_S" in done.stderr) == (1, True)
+
+
+def test_an_absurd_scale_is_refused(chartq):
+    assert "scale:" in chartq("ask", QUESTION, "birds.csv", "--scale", "nan").stderr
+
+
+def test_sigterm_leaves_no_copy_of_the_data(tmp_path, model, model_settings):
+    (birds := tmp_path / "birds.csv").write_text(BIRDS)
+    (temporary := tmp_path / "tmp").mkdir()
+    gate = threading.Event()
+    script = model.script(Reply(gate=gate))
+    environment = os.environ | model_settings | {"TMPDIR": str(temporary)}
+    with subprocess.Popen([CHARTQ, "ask", script.question, birds], env=environment) as asking:
+        eventually(lambda: script.requests)
+        asking.terminate()
+    gate.set()
+    assert not any(temporary.iterdir())

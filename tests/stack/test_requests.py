@@ -97,6 +97,12 @@ def test_a_bad_chart_is_refused(stack, tool, arguments, code):
     assert problem(stack.http.post("/v1/yac/vis_instantiate", json=body))[:2] == (422, code)
 
 
+@pytest.mark.parametrize("scale", [1e-300, 1e308])
+def test_an_absurd_scale_is_refused(stack, scale):
+    chart = {"package": "demo", "tool": "kpi", "toolArgs": {"table": "orders"}, "format": "png"}
+    assert "scale" in problem(stack.http.post("/v1/export", json=chart | {"scale": scale}))[2]
+
+
 def test_a_bad_upload_is_refused_and_leaves_nothing(stack):
     post, csv = stack.http.post, ("t.csv", "a\n1\n")
     cut = b'--b\r\nContent-Disposition: form-data; name="files"; filename="t.csv"\r\n\r\na\n1'

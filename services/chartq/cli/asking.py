@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chartq.cli.loading import read_options
-from chartq.cli.terminal import EXISTING, progress_bar, read_settings
+from chartq.cli.terminal import EXISTING, checked, exit_on_sigterm, progress_bar, read_settings
 from chartq.reading_options import reading_options
 
 if TYPE_CHECKING:
     from chartq.runner import Runner
+    from chartq_core.contracts.charts import Look
     from chartq_core.contracts.outcomes import Outcome
     from chartq_core.contracts.turns import Turn
 
@@ -30,9 +31,7 @@ UNANSWERED = 3
 )
 @click.option("--json", "as_json", is_flag=True, help="Print only the list of outcomes.")
 @click.option("--theme", type=click.Choice(["light", "dark", "print"]), default="light")
-@click.option(
-    "--scale", type=click.FloatRange(0.1), default=2.0, help="Pixels to a point, for PNG."
-)
+@click.option("--scale", default=2.0, help="Pixels to a point, for PNG.")
 @click.option("--time-zone", default="UTC", help="For times that carry a zone, and for 'today'.")
 @reading_options
 def ask(
@@ -61,9 +60,12 @@ def ask(
     if out and out.exists() and any(out.samefile(file) for file in files):
         raise click.BadParameter("it is one of the files to read.", param_hint="--out")
     from chartq.runner import Runner
+    from chartq_core.contracts.charts import Look
     from chartq_core.contracts.outcomes import OUTCOMES
 
     turn = _turn(question, time_zone)
+    look = checked(Look, {"format": "png", "theme": theme, "scale": scale})
+    exit_on_sigterm()
     with Runner.temporary(read_settings()) as runner:
         with progress_bar() as runner.report:
             package = runner.load(files, read_options(reading))
@@ -76,7 +78,7 @@ def ask(
             from chartq.cli.printing import print_outcomes
 
             print_outcomes(run.outcomes, package.notes)
-        for path in _save(runner, turn, run.outcomes, out, {"theme": theme, "scale": scale}):
+        for path in _save(runner, turn, run.outcomes, out, look):
             if not as_json:
                 click.echo(f"Wrote {path}")
     if run.state.gave_up or any(o.name in ("Rebuff", "ClarifyVariable") for o in run.outcomes):
@@ -84,18 +86,12 @@ def ask(
 
 
 def _turn(question: str, time_zone: str) -> "Turn":
-    from pydantic import ValidationError
-
     from chartq_core.contracts.turns import Turn
-    from chartq_core.errors import explain_validation
 
     if not question.strip():
         raise click.BadParameter("it is empty.", param_hint="QUESTION")
     messages = [{"role": "user", "content": question}]
-    try:
-        return Turn.model_validate({"package": "", "messages": messages, "timeZone": time_zone})
-    except ValidationError as error:
-        raise click.UsageError(explain_validation(error.errors())) from None
+    return checked(Turn, {"package": "", "messages": messages, "timeZone": time_zone})
 
 
 def _save(
@@ -103,10 +99,9 @@ def _save(
     turn: "Turn",
     outcomes: "list[Outcome]",
     out: Path | None,
-    look: dict[str, Any],
+    look: "Look",
 ) -> list[Path]:
     from chartq_binding.exports import file_of
-    from chartq_core.contracts.charts import Look
     from chartq_core.data.handle import DataHandle
     from chartq_core.identity import LOCAL
 
@@ -119,7 +114,7 @@ def _save(
         else:
             paths = _unused(Path("chart"), [".png", ".vega.json"]) if chart.arguments.spec else []
         for path in paths:
-            chosen = Look.model_validate(look | {"format": path.suffix[1:].lower()})
+            chosen = look.model_copy(update={"format": path.suffix[1:].lower()})
             content = file_of(runtime, data, chart, chosen)
             with path.open("wb" if path == out else "xb") as file:
                 file.write(content)

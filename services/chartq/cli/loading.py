@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from chartq.cli.terminal import EXISTING, printable, progress_bar, read_settings
+from chartq.cli.terminal import (
+    EXISTING,
+    checked,
+    exit_on_sigterm,
+    printable,
+    progress_bar,
+    read_settings,
+)
 from chartq.reading_options import reading_options
 
 if TYPE_CHECKING:
@@ -31,6 +38,7 @@ def load(files: tuple[Path, ...], demo: bool, options: str, reading: dict[str, A
     if demo == bool(files):
         raise click.UsageError("Give either FILEs or --demo.")
     chosen = read_options(json.loads(options) | reading)
+    exit_on_sigterm()
     with progress_bar() as report, tempfile.TemporaryDirectory() as folder:
         runner = Runner(read_settings(), report)
         if demo:
@@ -42,15 +50,9 @@ def load(files: tuple[Path, ...], demo: bool, options: str, reading: dict[str, A
 
 
 def read_options(reading: dict[str, Any]) -> "ReadOptions":
-    from pydantic import ValidationError
-
     from chartq_core.contracts.packages import ReadOptions
-    from chartq_core.errors import explain_validation
 
-    try:
-        return ReadOptions.model_validate(reading)
-    except ValidationError as error:
-        raise click.UsageError(explain_validation(error.errors())) from None
+    return checked(ReadOptions, reading)
 
 
 def _load_once(

@@ -35,7 +35,7 @@ def _address_options(command: _F) -> _F:
 @click.option(
     "--data-dir",
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
-    help="Holds packages and Redis's files.  [default: ~/.local/share/chartq]",
+    help="Holds packages and Redis's files.  [default: CHARTQ_STORAGE, or ~/.local/share/chartq]",
 )
 @click.option(
     "--demo", is_flag=True, help='Add a package of made-up shop data, with the id "demo".'

@@ -1,27 +1,32 @@
 """What the commands share: settings, safe text and a progress bar."""
 
 import re
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
     from chartq_core.contracts.jobs import Progress
     from chartq_core.settings import Settings
 
 EXISTING = click.Path(exists=True, path_type=Path)
 _SLOW_S = 0.3
+_M = TypeVar("_M", bound="BaseModel")
 
 
 def read_settings() -> "Settings":
     from pydantic import ValidationError
     from pydantic_settings import SettingsError
 
+    from chartq_core.errors import explain_validation
     from chartq_core.settings import Settings
 
     try:
@@ -29,8 +34,24 @@ def read_settings() -> "Settings":
     except SettingsError as error:
         raise click.ClickException(f"A CHARTQ_ setting is not valid JSON: {error}.") from None
     except ValidationError as error:
-        wrong = (f"CHARTQ_{str(e['loc'][0]).upper()}: {e['msg']}." for e in error.errors())
-        raise click.ClickException(" ".join(wrong)) from None
+        wrong = (e | {"loc": [f"CHARTQ_{e['loc'][0]}".upper()]} for e in error.errors())
+        raise click.ClickException(explain_validation(wrong)) from None
+
+
+def checked(model: type[_M], given: dict[str, Any]) -> _M:
+    from pydantic import ValidationError
+
+    from chartq_core.errors import explain_validation
+
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        raise click.UsageError(explain_validation(error.errors())) from None
+
+
+def exit_on_sigterm() -> None:
+    """Unwind rather than die, so that temporary copies of the data are removed."""
+    signal.signal(signal.SIGTERM, lambda received, _: sys.exit(128 + received))
 
 
 def printable(text: str) -> str:

@@ -59,7 +59,7 @@ class BatchResults(BaseModel):
 class Look(Wire):
     format: Format
     theme: Literal["light", "dark", "print"] = "light"
-    scale: float = Field(2, gt=0, allow_inf_nan=False, description="Pixels to a point, for PNG.")
+    scale: float = Field(2, ge=0.1, le=1000, description="Pixels to a point, for PNG.")
 
 
 class Export(_OnTheServer, NamedChart, Look):
