@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from time import monotonic
 from typing import Any, get_args
 
 from redis import RedisError
@@ -24,7 +26,8 @@ from chartq_core.settings import Settings
 from chartq_gateway.records import Record
 
 _log = logging.getLogger(__name__)
-_RECHECK_S = 10.0
+_OUTAGE_LEASES = 2
+"""Requests give up on Redis once it has been away or silent for this many leases."""
 _UNCLAIMED_REPLY_TTL_S = 60
 _TOO_LATE = ChartqError(
     "deadline_exceeded", "The job did not end in time. Check /readyz, and try again.", 504
@@ -54,6 +57,7 @@ class Desk:
         self.redis = Redis.from_pool(pool)
         self._script = self.redis.register_script(ledger.SCRIPT)
         self._watchers: dict[bytes, set[asyncio.Event]] = defaultdict(set)
+        self._closes_at = math.inf
 
     async def submit(
         self,
@@ -86,27 +90,34 @@ class Desk:
         with self.watching(job, every_event=False) as changed:
             await self.submit(order, job, public=False, answer=answer)
             while True:
-                await wake(changed, _RECHECK_S)
-                # The job outlives a restart of Redis, so the wait does too.
-                with suppress(RedisError):
-                    record = await self.read(order.identity, job, take=True)
-                    if record.ended:
-                        return record.or_raise()
+                await wake(changed, min(self._settings.lease_s, self._closes_at - monotonic()))
+                try:
+                    record = await self.read(order.identity, job, take=True, patience_s=math.inf)
+                except NotFound:
+                    raise ChartqError("job_lost", "Redis lost the job. Try again.", 503) from None
+                if record.ended:
+                    return record.or_raise()
+                if monotonic() >= self._closes_at:
+                    await self.cancel(order.identity, job)
+                    raise ChartqError("shutting_down", "The server is stopping. Try again.", 503)
 
     async def wait(self, identity: Identity, job: str, seconds: float) -> Record:
         """The job, once it has ended or the time is up."""
-        clock = asyncio.get_running_loop().time
-        until = clock() + seconds
+        until = monotonic() + seconds
         with self.watching(job, every_event=False) as changed:
-            while not (record := await self.read(identity, job)).ended and clock() < until:
-                await wake(changed, min(_RECHECK_S, until - clock()))
-        return record
+            while True:
+                record = await self.read(identity, job, patience_s=until - monotonic())
+                if record.ended or self.closing or monotonic() >= until:
+                    return record
+                await wake(changed, min(self._settings.lease_s, until - monotonic()))
 
     async def read(
-        self, identity: Identity, job: str, after: int = 0, take: bool = False
+        self, identity: Identity, job: str, take: bool = False, patience_s: float = 0
     ) -> Record:
+        """A job outlives a restart of Redis, so a patient reader does too, up to a point."""
+        patience_s = min(patience_s, _OUTAGE_LEASES * self._settings.lease_s)
         found = job.isalnum() and await self._call(
-            "read", job, owner_of(identity), after, int(take)
+            "read", job, owner_of(identity), int(take), patience_s=patience_s
         )
         if not found:
             raise NotFound("unknown_job", f"There is no job {quoted(job)}. It may have expired.")
@@ -121,6 +132,15 @@ class Desk:
         queues = get_args(Queue)
         found = await self._call("survey", *queues)
         return {queue: QueueState(*state) for queue, state in zip(queues, found, strict=True)}
+
+    def close_within(self, seconds: float) -> None:
+        """Release now the requests that can follow their job elsewhere, and the rest in time."""
+        self._closes_at = monotonic() + seconds
+        self._wake_all(self._watchers)
+
+    @property
+    def closing(self) -> bool:
+        return self._closes_at < math.inf
 
     @contextmanager
     def watching(self, job: str, every_event: bool) -> Iterator[asyncio.Event]:
@@ -146,9 +166,7 @@ class Desk:
                     async for message in subscription.listen():
                         # Anything may have changed while there was no subscription.
                         renewed = message["type"] == "subscribe"
-                        for topic in list(self._watchers) if renewed else [message["data"]]:
-                            for changed in self._watchers.get(topic, ()):
-                                changed.set()
+                        self._wake_all(self._watchers if renewed else [message["data"]])
             except (RedisError, OSError):
                 await asyncio.sleep(0.2)
 
@@ -163,8 +181,24 @@ class Desk:
                 _log.warning("Redis cannot be reached: %s", error)
             await asyncio.sleep(min(1.0, self._settings.lease_s / 4))
 
-    async def _call(self, *arguments: str | bytes | int) -> Any:
-        return await self._script(args=arguments)
+    def _wake_all(self, topics: Iterable[bytes]) -> None:
+        for topic in topics:
+            for changed in self._watchers.get(topic, ()):
+                changed.set()
+
+    async def _call(self, *arguments: str | bytes | int, patience_s: float = 0) -> Any:
+        until = monotonic() + patience_s
+        while True:
+            try:
+                # Not a socket timeout, which would also end the idle subscription.
+                async with asyncio.timeout(_OUTAGE_LEASES * self._settings.lease_s):
+                    return await self._script(args=arguments)
+            except TimeoutError:
+                raise RedisError("It does not answer.") from None
+            except RedisError:
+                if monotonic() >= until:
+                    raise
+            await asyncio.sleep(0.5)
 
 
 async def wake(changed: asyncio.Event, seconds: float) -> bool:

@@ -1,10 +1,23 @@
 """Every setting, read from the environment."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+from urllib.parse import urlsplit
 
-from pydantic import AliasChoices, DirectoryPath, Field, SecretStr
+from pydantic import AfterValidator, AliasChoices, DirectoryPath, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+def _redis_address(url: str) -> str:
+    # The parser's own message could quote a part of the password.
+    with suppress(ValueError):
+        if url.startswith(("redis://", "rediss://", "unix://")) and urlsplit(url).port != 0:
+            return url
+    raise ValueError(
+        "expected redis://:PASSWORD@HOST:PORT/DB, rediss://… or unix:///PATH, "
+        "with the password percent-encoded"
+    )
 
 
 class Settings(BaseSettings):
@@ -26,7 +39,7 @@ class Settings(BaseSettings):
     )
     model_timeout_s: float = Field(120, gt=0, description="Time allowed for one model call.")
 
-    redis_url: str = Field(
+    redis_url: Annotated[str, AfterValidator(_redis_address)] = Field(
         "redis://127.0.0.1:6379/0", description="`redis://`, `rediss://` or `unix://`."
     )
     storage: Path = Field(

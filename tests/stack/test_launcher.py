@@ -3,7 +3,9 @@
 import signal
 import stat
 import subprocess
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import jwt
@@ -11,6 +13,7 @@ import psutil
 import pytest
 
 from tests.support.local import pairs
+from tests.support.model_server import Reply, call
 from tests.support.stack import CHARTQ, eventually
 
 SECRET = "a secret that is long enough for HS256"
@@ -44,15 +47,24 @@ def test_redis_has_no_port_and_keeps_an_append_only_file(stack):
 
 def test_ctrl_c_leaves_nothing_behind_and_packages_survive(start_stack, tmp_path):
     (sales := tmp_path / "sales.csv").write_text("region,amount\nE,1\nW,2\nE,4\n")
-    first = start_stack(sales, folder=tmp_path)
+    (temporary := tmp_path / "tmp").mkdir()
+    unused = tmp_path / "unused"
+    first = start_stack(sales, folder=tmp_path, TMPDIR=str(temporary), CHARTQ_STORAGE=str(unused))
     [package] = first.http.get("/v1/packages").json()
     children = psutil.Process(first.process.pid).children(recursive=True)
     socket = Path(first.redis_url.removeprefix("unix://"))
 
+    # Each worker's folder for spilled rows is private, and goes even if the worker is killed.
+    assert {stat.S_IMODE(path.stat().st_mode) for path in temporary.glob("*/*")} == {0o700}
+    first.kill("binding")
+
     assert first.stop() == 0
+    assert not any(temporary.iterdir())
+    assert not unused.exists()
     assert gone(children)
     assert not socket.parent.exists()
     assert "Traceback" not in first.log.read_text()
+    assert "shutdown" not in first.log.read_text()
 
     second = start_stack(sales, folder=tmp_path)
     assert second.http.get("/v1/packages").json() == [package]
@@ -62,6 +74,35 @@ def test_ctrl_c_leaves_nothing_behind_and_packages_survive(start_stack, tmp_path
     children = psutil.Process(second.process.pid).children(recursive=True)
     second.process.send_signal(signal.SIGKILL)
     eventually(lambda: gone(children))
+
+
+def test_sigterm_answers_every_waiting_request(start_stack, model, model_settings):
+    # As under nohup, whose hang-up must not stop it.
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    stopping, gate = start_stack("--demo", **model_settings), threading.Event()
+    signal.signal(signal.SIGHUP, before)
+    stopping.process.send_signal(signal.SIGHUP)
+    script = model.script(Reply([call("bar", table="orders", category="channel")], gate=gate))
+    job = stopping.start(script.question)
+    with ThreadPoolExecutor() as pool, stopping.http.stream("GET", f"/v1/jobs/{job}/events") as sse:
+        polled = pool.submit(stopping.job, job)
+        asked = pool.submit(stopping.ask, script.question)
+        eventually(lambda: len(script.requests) == 2)
+        stopping.process.terminate()
+
+        assert polled.result()["status"] == "running"
+        assert b"event: end" not in sse.read()
+        gate.set()
+        assert asked.result().json()[0]["name"] == "RenderVisualization"
+    assert stopping.process.wait(60) == 0
+
+
+@pytest.mark.parametrize("address", ["localhost:1", "redis://:hidden/word@localhost:1"])
+def test_a_malformed_redis_address_is_refused(monkeypatch, address):
+    monkeypatch.setenv("CHARTQ_REDIS_URL", address)
+    said = fails("worker", "filters")
+    assert "CHARTQ_REDIS_URL: expected" in said
+    assert "hidden" not in said
 
 
 @pytest.mark.parametrize("command", ["up", "gateway"])

@@ -43,10 +43,10 @@ def private_redis(data_dir: Path) -> Iterator[tuple[Child, Path]]:
             "loglevel": "warning",
         }
         arguments = [word for name, value in options.items() for word in (f"--{name}", value)]
-        yield Child("redis", [_program(), *arguments], {}), path
+        yield Child("redis", [redis_program(), *arguments], {}), path
 
 
-def _program() -> str:
+def redis_program() -> str:
     places = os.pathsep.join([os.environ.get("PATH", ""), str(Path(sys.executable).parent)])
     for name in ("redis-server", "valkey-server"):
         if found := shutil.which(name, path=places):

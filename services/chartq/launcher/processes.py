@@ -19,22 +19,10 @@ DRAIN_S = 20
 
 
 def run_gateway(settings: "Settings", bound: socket.socket) -> None:
-    import uvicorn
-
-    from chartq_gateway.app import create_app
+    from chartq_gateway.server import serve
 
     _prepare("gateway")
-    config = uvicorn.Config(
-        create_app(settings),
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        ws="none",
-        backlog=4096,
-        timeout_keep_alive=75,
-        timeout_graceful_shutdown=DRAIN_S,
-    )
-    uvicorn.Server(config).run(sockets=[bound])
+    serve(settings, bound, DRAIN_S)
 
 
 def make_cooperative(queue: "Queue") -> None:

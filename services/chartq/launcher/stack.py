@@ -5,6 +5,7 @@ import secrets
 import signal
 import socket
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from http.client import HTTPConnection, HTTPException
@@ -27,19 +28,27 @@ class _Interrupted(Exception):
 def run_stack(bound: socket.socket, data_dir: Path, loads: Sequence[Sequence[str]]) -> None:
     """Run until a signal comes. Each of `loads` is the arguments of a `chartq load` to do first."""
     signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    for number in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
         signal.signal(number, lambda received, _: signals.append(received))
-    with private_redis(data_dir) as (redis, path):
+    with (
+        private_redis(data_dir) as (redis, path),
+        # A child that is killed cannot remove its own temporary files.
+        tempfile.TemporaryDirectory(prefix="chartq-") as temporary,
+    ):
         environment = {
             "CHARTQ_SECRET_KEY": secrets.token_hex(32),
-            "CHARTQ_STORAGE": str(data_dir),
             **{name: value for name, value in os.environ.items() if value},
+            "TMPDIR": temporary,
+            "CHARTQ_STORAGE": str(data_dir),
             "CHARTQ_REDIS_URL": f"unix://{path}",
         }
         descriptor = bound.fileno()
         command = [*_CHARTQ, "gateway", "--fd", str(descriptor)]
         gateway = Child("gateway", command, environment, [descriptor])
-        workers = [Child(queue, [*_CHARTQ, "worker", queue], environment) for queue in SERVICES]
+        workers = [
+            Child(queue, [*_CHARTQ, "worker", queue], environment, quiet=True) for queue in SERVICES
+        ]
         loaders = [Child("load", [*_CHARTQ, "load", *load], environment) for load in loads]
         everyone = [redis, gateway, *workers]
 
@@ -70,7 +79,10 @@ def run_stack(bound: socket.socket, data_dir: Path, loads: Sequence[Sequence[str
             pass
         finally:
             # A step that is cut short runs again at the next start, so Ctrl-C need not wait.
-            stop([*loaders, gateway, *workers], DRAIN_S if signals == [signal.SIGTERM] else 1)
+            patience_s = DRAIN_S if signals == [signal.SIGTERM] else 1
+            # The gateway's last requests need every worker.
+            stop([*loaders, gateway], patience_s)
+            stop(workers, patience_s)
             stop([redis], DRAIN_S)
 
 

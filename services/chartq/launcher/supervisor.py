@@ -18,6 +18,8 @@ class Child:
     command: Sequence[str]
     environment: Mapping[str, str]
     descriptors: Sequence[int] = ()
+    quiet: bool = False
+    """Drop its standard output, where Celery announces each shutdown. Logs go to standard error."""
     process: "subprocess.Popen[bytes] | None" = None
     quick_deaths: int = 0
     _started: float = field(default=0, init=False)
@@ -29,6 +31,7 @@ class Child:
             self.command,
             env=self.environment,
             stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL if self.quiet else None,
             pass_fds=self.descriptors,
             start_new_session=True,
             preexec_fn=_die_with_parent if sys.platform == "linux" else None,

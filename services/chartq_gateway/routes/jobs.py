@@ -1,5 +1,6 @@
 """Follow or cancel a job."""
 
+import math
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -71,15 +72,16 @@ async def stream_job(
 
 
 async def _events(desk: Desk, caller: Identity, job: str, sent: int) -> AsyncIterator[bytes]:
-    # If Redis goes away, so does the stream; the client resumes with Last-Event-ID.
+    # If the gateway stops or Redis stays away, the client resumes with Last-Event-ID.
     with desk.watching(job, every_event=True) as changed, suppress(RedisError, NotFound):
         while True:
-            record = await desk.read(caller, job)
+            record = await desk.read(caller, job, patience_s=math.inf)
             for event in record.events[sent:]:
                 sent += 1
                 yield _framed(sent, *event.split(b"\n", 1))
             if record.ended:
                 yield _framed(sent + 1, b"end", record.job_json(with_outcomes=False))
+            if record.ended or desk.closing:
                 return
             if not await wake(changed, _KEEP_ALIVE_S):
                 yield b": waiting\n\n"

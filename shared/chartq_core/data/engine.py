@@ -2,9 +2,10 @@
 
 import datetime as dt
 import math
-import os
+import shutil
 import tempfile
 import uuid
+import weakref
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache, partial
@@ -28,6 +29,9 @@ class Engine:
     def __init__(self, settings: Settings, offload: Offload) -> None:
         self._settings = settings
         self._offload = offload
+        # Rows spill here, and a folder that DuckDB makes is readable by every user.
+        self._spills = tempfile.mkdtemp(prefix="chartq-")
+        weakref.finalize(self, shutil.rmtree, self._spills, ignore_errors=True)
         self._connection = lru_cache(maxsize=32)(self._connect)
 
     def run(self, package: Package, query: str, limit: int) -> Rows:
@@ -52,10 +56,8 @@ class Engine:
 
     def _connect(self, package: Package) -> duckdb.DuckDBPyConnection:
         paths = {table: package.folder / path for table, path in package.paths.items()}
-        connection = connect(
-            self._settings.query_memory_mb,
-            spill=Path(tempfile.gettempdir()) / f"chartq-{os.getpid()}-{uuid.uuid4().hex}",
-        )
+        spill = Path(self._spills) / uuid.uuid4().hex
+        connection = connect(self._settings.query_memory_mb, spill)
         for table, path in paths.items():
             source = f"read_parquet({_text(path)}, hive_partitioning = false)"
             connection.execute(f"CREATE VIEW {render(name(table))} AS FROM {source}")

@@ -133,10 +133,10 @@ function op.commit(id, step, lease, queue, state, usage, problem, meter, tokens,
   return 1
 end
 
-function op.read(id, owner, from, take)
+function op.read(id, owner, take)
   local j = redis.call('HMGET', job(id), 'owner', 'status', 'usage', 'error', 'progress')
   if j[1] ~= owner then return nil end
-  local found = {j[2], j[3] or '', j[4] or '', j[5] or '', redis.call('LRANGE', events(id), from, -1)}
+  local found = {j[2], j[3] or '', j[4] or '', j[5] or '', redis.call('LRANGE', events(id), 0, -1)}
   if take == '1' and not unfinished(j[2]) then redis.call('UNLINK', job(id), events(id)) end
   return found
 end

@@ -2,11 +2,13 @@
 
 import gc
 import warnings
-from typing import Literal
+from typing import Any, Literal
+from urllib.parse import quote, urlsplit
 
 from celery import Celery
 from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging, worker_ready
+from redis import ConnectionPool, SSLConnection
 
 from chartq_core.jobs.leases import Leaseholder
 from chartq_core.jobs.ledger import TASK, queue_key
@@ -19,13 +21,20 @@ def serve(
 ) -> None:
     """Work until SIGTERM, then finish the steps under way."""
     holder = Leaseholder(queue, step, runtime)
-    app = Celery("chartq", broker=_broker_url(runtime.settings.redis_url), fixups=[])
+    app = Celery("chartq", fixups=[])
+    broker, tls = _broker(runtime.settings.redis_url)
     app.conf.update(
+        # A CELERY_BROKER_URL that is meant for another program would override `broker_url`.
+        broker_read_url=broker,
+        broker_write_url=broker,
+        broker_use_ssl=tls,
         task_default_queue=queue_key(queue),
         task_ignore_result=True,
         worker_prefetch_multiplier=1,
         worker_enable_remote_control=False,
         worker_disable_rate_limits=True,
+        # No task is acknowledged late, so this only silences a warning.
+        worker_cancel_long_running_tasks_on_connection_loss=True,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         # A lapsed lease brings a job back in seconds, so kombu need not track deliveries too.
@@ -58,8 +67,20 @@ def serve(
     ).start()
 
 
-def _broker_url(url: str) -> str:
-    """kombu spells a Unix socket's address differently from redis-py."""
-    if url.startswith("unix://"):
-        return "redis+socket://" + url.removeprefix("unix://").replace("?db=", "?virtual_host=")
-    return url
+def _broker(url: str) -> tuple[str, dict[str, Any] | None]:
+    """The address and TLS options that lead kombu to where redis-py goes.
+
+    kombu spells a socket and `?db=` differently, and checks no certificate unless told to.
+    """
+    pool = ConnectionPool.from_url(url)
+    given = pool.connection_kwargs
+    user, password = (quote(given.get(part) or "", safe="") for part in ("username", "password"))
+    login = f"{user}:{password}@" if user or password else ""
+    database = given.get("db", 0)
+    if "path" in given:
+        return f"redis+socket://{login}{quote(given['path'])}?virtual_host={database}", None
+    address = f"redis://{login}{urlsplit(url).netloc.rpartition('@')[2]}/{database}"
+    if pool.connection_class is not SSLConnection:
+        return address, None
+    options = {name: value for name, value in given.items() if name.startswith("ssl_")}
+    return address, {"ssl_cert_reqs": "required"} | options
