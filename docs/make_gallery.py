@@ -45,8 +45,10 @@ _SHARED = {
     "color": "Splits the marks by colour.",
     "facet": "Splits the chart into panels.",
     "grouping": '`{"groups": [{"label": "A", "values": ["x"]}]}` or `{"cuts": [18, 65]}`, for the '
-    "category or else the colour. At most 10 strata.",
+    "category, or else the colour. To group both, add `color_grouping`. At most 10 strata.",
     "sort": "A leading `-` descends.",
+    "log": "Applies to the axes that carry a quantity.",
+    "reference": "A line on the measure's axis. In `combo` that is the left one.",
 }
 _FIELDS = {"number": "numeric field", "date": "date field"}
 

@@ -13,3 +13,9 @@
     pd.DataFrame({"n": n, "first": n / n.iloc[0], "previous": n / n.shift()})
   ordered: true
   marks: {rect: 5}
+
+- question: funnel of visits by step, for each device
+  arguments: {table: visits, stage: step, facet: device}
+  expected: visits.groupby(["step", "device"]).size()
+  columns: [step, device, count]
+  marks: {rect: rows}
