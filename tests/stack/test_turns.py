@@ -67,7 +67,7 @@ def test_a_model_draws_a_chart_in_one_call(model_stack, model):
     assert (request["model"], request["tool_choice"]) == ("scripted", "required")
     assert script.headers[0]["Authorization"] == "Bearer sk-ours"
     assert {"bar", "kpi", "rows", "ApplyFilterOperations"} <= set(script.tools())
-    assert "scatter" not in script.tools()
+    assert "cohort" not in script.tools()
     assert reply.headers["X-Usage-Total-Tokens"] == "110"
     assert reply.headers["X-Usage-Model"] == "scripted"
 
