@@ -52,11 +52,14 @@ cues:
     grouped: ["{group,grouped,grouping} {them ,it ,}by", groups by, groupby]
     by: [by, across, according to,
       based on, depending on, in terms of, with respect to, as per, among, wise]
-    each: ["{for ,in ,of ,by ,from ,at ,on ,with ,within ,}{each,every}", per,
+    each: ["{for ,in ,of ,by ,from ,at ,on ,with ,within ,}{each,every}",
       "{for ,in ,of ,by ,from ,across ,between ,among ,}{the ,}{different,various}", distinct, unique]
+    per: [per]
     against: ["{change,changes,vary,varies} with", "{depend,depends} on", vs, versus, against, "compared {to,with}", as a function of, relative to]
     split: ["{split,splits,splitting,broken down,break down,breakdown,broken out,break out,divided,separate,separated,segmented,segregated,categorize,categorized,categorise,categorised,stratified,partitioned,subdivided,sliced,classified} {by,on}",
       "{split,break,divide} {it,this,that,them} {down ,up ,out ,}by"]
+  distinct:
+    distinct: [distinct, unique]
   bin:
     bin: [bin, bins, binned, binning, bucket, buckets, bucketed, interval, intervals]
   role:
@@ -86,6 +89,8 @@ cues:
     hour: [hourly]
   time:
     time: ["{over,across,through,by,with,against,vs} time", chronology]
+  movement:
+    movement: ["{increase,decrease,decline,improve}{,s,d}", "{rise,rises,rose,risen,rising}", "{grow,grows,grew,grown,growing}"]
   compare:
     above: ["{more,greater,higher,larger,bigger,longer} than", above, over, exceeding, exceeds, exceed, ">", in excess of]
     at_least: [at least, ">=", "≥", "{no,not} {less,fewer,lower} than", "{more,greater,higher} than or equal to"]
@@ -111,8 +116,9 @@ cues:
     starts: ["{starts,start,starting,begins,begin,beginning} with{ the letter,}"]
     ends: ["{ends,end,ending} {with,in}{ the letter,}"]
   negation:
-    not: [not, non, never, neither, "!=", "<>", "≠", excluding, exclude, excludes, "except{ for,}", other than, apart from,
-      "{leave,leaving,filter,filtering,take} out", omit, omitting, ignore, ignoring, but not, "outside{ of,}"]
+    not: [not, non, never, neither, "!=", "<>", "≠", "outside{ of,}"]
+    except: [excluding, exclude, excludes, "except{ for,}", other than, apart from,
+      "{leave,leaving,filter,filtering,take} out", omit, omitting, ignore, ignoring, but not]
     without: [without, "no", lacking]
   missing:
     missing: ["{missing,null,empty,blank,unknown}{ values, value,}", nulls, blanks]
@@ -154,6 +160,11 @@ cues:
     "2": [q2, second quarter]
     "3": [q3, third quarter]
     "4": [q4, fourth quarter]
+  half:
+    "1": [h1, first half]
+    "2": [h2, second half]
+  ago:
+    ago: [ago]
   follow:
     replace: [now, instead, "{what,how} about", "{the ,}same{ thing, chart,}", "{make,turn,change,show,draw,redo,do} {it,that}", "{switch,change} to", again, rather]
     add: [also, add, adding, too, as well, include, including, further]

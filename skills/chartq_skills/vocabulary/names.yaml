@@ -43,6 +43,12 @@ synonyms:
   - [birth, born]
   - [death, died, dead]
   - [survival, survived]
+  - [mortality, death, died]
+  - [conversion, converted]
+  - [admission, admitted]
+  - [readmission, readmitted]
+  - [subscription, subscribed]
+  - [registration, registered]
 
 # What a word in a name or a question is short for.
 abbreviations:
@@ -52,6 +58,7 @@ abbreviations:
   amt: amount
   avg: average
   bal: balance
+  bp: blood pressure
   cnt: count
   cust: customer
   dept: department
@@ -64,6 +71,7 @@ abbreviations:
   hr: hour
   hrs: hours
   lname: last name
+  los: length of stay
   mgr: manager
   num: number
   pct: percent
@@ -115,6 +123,11 @@ paraphrases:
   cheapest: lowest price
   how expensive: price
   best selling: top quantity
+  sell best: have the highest quantity
+  sells best: has the highest quantity
+  daily active: daily unique
+  weekly active: weekly unique
+  monthly active: monthly unique
   highest paid: highest salary
   best paid: highest salary
   lowest paid: lowest salary

@@ -12,7 +12,7 @@ harmless: [show, display, draw, plot, chart, graph, diagram, figure, picture, vi
   see, look, want, need, like, know, wonder, curious, interested, help, provide, present, represent, illustrate,
   depict, indicate, describe, compute, calculate, determine, analyze, analyse, analysis, explore, check, use, put,
   note, try, go, compare, comparison, contrast, vary, variation, differ, change, relate, associate, correspond,
-  respective, respectively, possible, available, overall, whole, entire, individual, single, particular, specific,
+  respective, respectively, possible, overall, whole, entire, individual, particular, specific,
   certain, simple, basic, quick, nice, multiple, several, separate, together, along, side, respect, data, dataset,
   table, file, information, info, value, attribute, field, variable, column, axis, axes, dot, pair, series, legend,
   thing, stuff, overview, summary, breakdown, split, break, stat, statistic, bar, slice, scale, format, style,
@@ -29,14 +29,14 @@ neutral: [view, produce, build, built, made, return, report, belong, involve, af
   visit, found, establish, originate, manufacture, issue, release, launch, cover, feature, specialize, speak, spoken,
   stay, handle, process, pay, charge, collect, gather, obtain, achieve, reach, name, call, detail, result, amount,
   quantity, level, type, kind, sort, category, class, point, mark, label, way, metric, measure, size, form, version,
-  code, dollar, euro, pound, usd, eur, unit, old, time, period, date, increase, decrease, rise, grow, improve,
-  perform]
+  code, dollar, euro, pound, usd, eur, unit, old, time, period, date, perform, available, single]
+
+# Neutral words that narrow the rows when they stand before them, as participles do.
+adjectives: [old, available, single, major, direct]
 
 # Verbs that start a request, so that a clause such as "list the names in descending order" is one about order.
 requests: [show, display, list, put, present, return, give, draw, plot]
 
-# Subjects after which any verb only relates two things that the question already names.
-pronouns: [they, he, she]
 auxiliaries: [has, have, had, does, do, did]
 articles: [the, a, an, of, their, its, all, our, my]
 

@@ -134,10 +134,10 @@ def _put_order(
             raise Misfit("a top or bottom cut within each group")
         arguments["rank"] = count
         return 0
+    if (count or order.ranking) and counts_ones(binding):
+        raise Misfit("nothing to rank by")
     if count:
         cut = "top" if descending else "bottom"
-        if counts_ones(binding):
-            raise Misfit("nothing to rank by")
         if order.by != "value" or not main or cut not in parameters:
             raise Misfit("a top or bottom cut")
         arguments.pop("bottom" if descending else "top", None)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from chartq_core.planners.builtin.choosing.grounding import Choice, Doubt, Grounding, fields_of
 from chartq_core.planners.builtin.choosing.uses import Use, merged, uses_of
-from chartq_core.planners.builtin.grammar.reading import COUNTS, Reading
+from chartq_core.planners.builtin.grammar.reading import COUNTS, Reading, Unclear
 from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.lexicon import Lexicon
 from chartq_core.planners.builtin.language.linking import Link
@@ -12,7 +12,9 @@ from chartq_core.planners.builtin.language.linking import Link
 
 def settled_uses(reading: Reading, grounding: Grounding, lexicon: Lexicon) -> list[Use]:
     uses = uses_of(reading, grounding, lexicon)
+    uses = _with_rates(uses, grounding, lexicon)
     uses = _with_a_group_and_a_measure(uses)
+    uses = _with_plurals_counted(uses, reading, lexicon)
     uses = _with_counts(uses, reading, lexicon)
     uses = _with_loose_aggregates(uses, reading, grounding, lexicon)
     uses = _with_ranking(uses, reading)
@@ -21,6 +23,42 @@ def settled_uses(reading: Reading, grounding: Grounding, lexicon: Lexicon) -> li
 
 def _swapped(uses: list[Use], old: Use, new: Use) -> list[Use]:
     return [new if use is old else use for use in uses]
+
+
+def _with_rates(uses: list[Use], grounding: Grounding, lexicon: Lexicon) -> list[Use]:
+    """Read "fee per trip by month" as a mean. Per anything else with an id, it is a quotient."""
+    for term, choice in grounding.terms:
+        if not (term.per and choice):
+            continue
+        name = choice.link.name
+        entity = name.column is None or traits.is_key(name, lexicon.vocabulary.lists)
+        others = (t for t, _ in grounding.terms if t is not term and t.marker and not t.roles)
+        if not (entity and any(other.need == "required" and not other.joined for other in others)):
+            continue
+        numbers = [use for use in uses if use.is_measure and use.numeric]
+        each_row = not choice.field.path and (name.column is None or traits.is_unique(name))
+        if not (each_row and numbers) or any(use.aggregate == "sum" for use in numbers):
+            raise Unclear(
+                f'A figure "per {term.text}" in each group takes two steps, and I can do one.'
+            )
+        kept = (use for use in uses if not use.per)
+        uses = [replace(u, aggregate=u.aggregate or "mean") if u in numbers else u for u in kept]
+    return uses
+
+
+def _with_plurals_counted(uses: list[Use], reading: Reading, lexicon: Lexicon) -> list[Use]:
+    """In "users by week", where there is a user id and nothing to measure, they are counted."""
+    if any(use.is_measure for use in uses) or not any(
+        use.marker and use.need == "required" and not use.roles for use in uses
+    ):
+        return uses
+    if any(lexicon.vocabulary.templates[name].usual is None for name in reading.named):
+        return uses
+    for use in uses:
+        bare = use.plural and not (use.marker or use.roles or use.need == "spare")
+        if bare and use.name and traits.is_key(use.name, lexicon.vocabulary.lists):
+            return _swapped(uses, use, replace(use, aggregate="count", need="required"))
+    return uses
 
 
 def _with_a_group_and_a_measure(uses: list[Use]) -> list[Use]:

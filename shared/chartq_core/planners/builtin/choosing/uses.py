@@ -27,6 +27,7 @@ class Use:
     unit: str | None = None
     grouping: dict[str, Any] | None = None
     joined: bool = False
+    per: bool = False
     was: str | None = None
     plural: bool = False
     summed: bool = False
@@ -90,6 +91,7 @@ def _as_said(term: Term) -> Use:
         unit=term.unit,
         grouping=term.grouping,
         joined=term.joined,
+        per=term.per,
         was=term.was,
         plural=term.text.lower().endswith("s"),
     )

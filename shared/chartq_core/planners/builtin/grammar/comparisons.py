@@ -72,6 +72,8 @@ def comparison_at(sentence: Sentence, item: Item, today: dt.date) -> Comparison 
     if joins and (upper := _operand(sentence, sentence.after(joint), today)):
         return Comparison("between", opening, upper.last, operand, upper)
     if (kind := lead.cue("compare")) and not lead.used:
+        # "Over the last year" is during it.
+        kind = "equal" if lead.word == "over" and operand.number is None else kind
         return Comparison(kind, lead, operand.last, operand)
     tail = sentence.after(operand.last, lambda o: o.cue("unit") or (o.filler and not o.cues))
     if kind := tail.cue("open_ended"):

@@ -4,6 +4,7 @@ from chartq_core.planners.builtin.language.items import Item, Sentence
 
 _MAY_BE_IDLE = {"follow", "only", "having", "which", "all", "about", "filter", "range", "sort_key"}
 """The kinds of cue that change nothing where no pass had a use for them."""
+_OPENERS = ("of", "for", "show", "list")
 
 
 def leftovers(sentence: Sentence) -> list[list[Item]]:
@@ -23,11 +24,13 @@ def _matters(sentence: Sentence, item: Item) -> bool:
     if item.cue("join") == "or":
         # Filters combine with "and" only.
         return sentence.before(item).used and not sentence.before(item).drawn
+    if item.cue("movement"):
+        return _asks_for_a_difference(sentence, item)
     if item.plain and not item.cue("negation"):
         neutral = item.tokens[0].stem in sentence.lexicon.vocabulary.neutral
-        return neutral and _is_in_slot(sentence, item)
+        return neutral and (_is_in_slot(sentence, item) or _describes_rows(sentence, item))
     if item.unknown:
-        return item.quoted or not (_only_relates(sentence, item) or _names_the_rows(sentence, item))
+        return item.quoted or not _names_the_rows(sentence, item)
     # With no number after them, these only link two terms: "sales over the year", "x = price".
     if item.word in ("over", "=", "through"):
         return False
@@ -53,19 +56,21 @@ def _is_in_slot(sentence: Sentence, item: Item) -> bool:
     return bool(sentence.after(item).cue("group", "time"))
 
 
-def _only_relates(sentence: Sentence, item: Item) -> bool:
-    """The verb in "how many loaves each baker has baked" or "the cakes they decorate"."""
-    lists = sentence.lists
-    if item.text[0].isupper():
-        return False
-    lead = sentence.before(item, lambda other: other.plain and other.word not in lists.pronouns)
-    if lead.word in lists.pronouns:
-        return True
-    subject = sentence.before(item, lambda other: other.word in lists.auxiliaries)
-    marker = sentence.before(subject)
-    if not (subject.links and marker.word in ("each", "every")):
-        return False
-    return subject is not sentence.before(item) or sentence.before(marker).word in lists.auxiliaries
+def _describes_rows(sentence: Sentence, item: Item) -> bool:
+    """As in "registered users", where "users who registered accounts" only links two tables."""
+    following, lead = sentence.after(item), sentence.before(item, sentence.is_article)
+    adjective = item.word.endswith("ed") or item.word in sentence.lists.adjectives
+    opens = lead.stop or lead.cue("aggregate", "group", "only", "negation") or lead.word in _OPENERS
+    return bool(adjective and opens and (following.is_table or following.cue("row")))
+
+
+def _asks_for_a_difference(sentence: Sentence, item: Item) -> bool:
+    """A chart shows whether a number rises along its axis, but not by how much or for whom."""
+    lead = sentence.before(item, lambda other: other.word in sentence.lists.auxiliaries)
+    measured = any(other.cue("aggregate") == "usual" for other in sentence.items)
+    selects = lead.word == "that" or lead.cue("aggregate", "extreme") or sentence.has("which")
+    along = any(other.cue("time", "every", "group", "having", "unit") for other in sentence.items)
+    return bool(measured or selects or not (along or sentence.after(item).word == "over"))
 
 
 def _names_the_rows(sentence: Sentence, item: Item) -> bool:

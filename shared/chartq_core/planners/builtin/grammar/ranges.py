@@ -2,17 +2,23 @@
 
 import datetime as dt
 from collections.abc import Collection
+from dataclasses import replace
 
 from chartq_core.contracts.filters import IntervalRange, Point
 from chartq_core.planners.builtin.grammar.comparisons import Comparison, comparison_at
 from chartq_core.planners.builtin.grammar.cuts import cuts_from, read_cuts
 from chartq_core.planners.builtin.grammar.reading import Condition, Reading, Term, Test, Unclear
-from chartq_core.planners.builtin.grammar.subjects import condition, subject_before, take_subject
+from chartq_core.planners.builtin.grammar.subjects import (
+    condition,
+    is_share,
+    subject_before,
+    take_subject,
+)
 from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.items import EDGE, Item, Sentence
 from chartq_core.planners.builtin.language.lexicon import Name
 from chartq_core.planners.builtin.language.linking import FULL, Link
-from chartq_core.planners.builtin.language.tokens import singular, stem
+from chartq_core.planners.builtin.language.tokens import singular, stem, words_of
 
 _OF_TIME = {"after", "before", "since", "until"}
 _OLDEST = 120
@@ -45,6 +51,8 @@ def read_ranges(
         elif rest.cue("rest"):
             rest.used = True
             reading.terms.append(cuts_from([made]))
+        elif tests[0].span and not _is_dated(comparison) and is_share(sentence, comparison.first):
+            reading.terms.append(replace(cuts_from([made]), marker="split"))
         else:
             reading.conditions.append(earlier := made)
 
@@ -107,6 +115,10 @@ def _columns(
         return [Link(key, 0.9) for t in tables if (key := traits.key_of_table(t, lexicon))]
     if lead.word in ("it", "they") and sentence.has("aggregate"):
         raise _per_group(sentence, lead, comparison.last)
+    verb = sentence.before(comparison.first)
+    if verb.filler and stem(verb.word) in lexicon.vocabulary.neutral and len(lexicon.tables) > 1:
+        # "Customers who spent over 500" is about a total for each.
+        raise _per_group(sentence, verb, comparison.last)
     # A bare "over 65" is about age where it describes someone, or else about the measure at hand.
     measures = [name for name in lexicon.columns.values() if traits.is_measure(name)]
     ages = {stem(word) for word in sentence.lists.implied}
@@ -117,7 +129,7 @@ def _columns(
     describes = owners or lead.cue("row", "group", "which") or lead.values
     tiers = (
         [name for name in implied if describes and (name.table.name in owners or not owners)],
-        [name for name in measures if name in said],
+        [n for n in measures if n in said and (n.table.name in owners or not owners)],
         [name for name in measures if name in focus],
         [name for name in measures if name.table.name in owners],
         implied,
@@ -139,6 +151,13 @@ def _with_measurement(sentence: Sentence, comparison: Comparison, name: Name) ->
         return comparison.last
     if any(group != said and group & set(name.words) for group in sentence.lists.measurements):
         raise Unclear(f'"{name.written}" is not in {following.text}, and I do not convert units.')
+    told = {*name.words, *map(singular, words_of(traits.column_of(name).description))}
+    aged = "year" in said and told & sentence.lists.implied
+    if following.cue("unit") and not (said & told or aged):
+        raise Unclear(
+            f'I cannot tell whether "{name.written}" is in {following.text}. '
+            "Give the number in the column's own unit, and leave the unit out."
+        )
     return following
 
 

@@ -32,6 +32,8 @@ class Term:
     grouping: dict[str, Any] | None = None
     joined: bool = False
     """An "and" ties it to the term before."""
+    per: bool = False
+    """It follows "per", which may group or divide."""
     was: str | None = None
     """The parameter that it filled in the chart that this question changes."""
 

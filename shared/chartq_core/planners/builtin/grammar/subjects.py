@@ -1,8 +1,8 @@
-"""What every kind of condition looks for around itself: its column, and a negation."""
+"""What every kind of condition looks for around itself: its column, a negation, a share."""
 
 from collections.abc import Callable
 
-from chartq_core.planners.builtin.grammar.reading import Condition, Reading, Term, Test
+from chartq_core.planners.builtin.grammar.reading import Condition, Reading, Term, Test, Unclear
 from chartq_core.planners.builtin.language.items import EDGE, Item, Sentence
 from chartq_core.planners.builtin.language.lexicon import Name
 from chartq_core.planners.builtin.language.linking import Link
@@ -55,6 +55,9 @@ def condition(sentence: Sentence, first: Item, last: Item, tests: list[Test]) ->
             for item in sentence.between(current, first):
                 item.used = item.used or item.is_table
             return made
+        if current.cue("join") == "and" and _continues_an_exception(sentence, current, first):
+            made.exclude = True
+            return made
         if current.cue("group", "aggregate", "join", "template") or current.values:
             break
         crossed = crossed or current.is_table or current.word in sentence.lists.auxiliaries
@@ -63,8 +66,52 @@ def condition(sentence: Sentence, first: Item, last: Item, tests: list[Test]) ->
     return made
 
 
+def _continues_an_exception(sentence: Sentence, joint: Item, first: Item) -> bool:
+    """As in "excluding web and customers over 80", but not "excluding web and only in 2024"."""
+    opener = sentence.before(joint, lambda other: not other.cue("negation", "group"))
+    if opener.cue("negation") not in ("except", "without"):
+        return False
+    turns = (
+        o.cue("only", "having") or o.word in ("in", "for") for o in sentence.between(joint, first)
+    )
+    if any(turns):
+        return False
+    if opener.cue("negation") == "without" or (
+        first is sentence.after(joint) and first.cue("compare")
+    ):
+        raise Unclear(
+            f'I cannot tell whether "{opener.text}" also covers what follows "and". '
+            "Give one condition at a time."
+        )
+    return True
+
+
 def boosted(links: list[Link], subject: Item) -> list[Link]:
     """Keep the links to the columns that the subject may name, if there is a subject."""
     scores = {link.name: link.score for link in subject.columns}
     kept = [link for link in links if link.name in scores]
     return [Link(link.name, link.score * scores[link.name], link.value) for link in kept] or links
+
+
+def is_share(sentence: Sentence, item: Item) -> bool:
+    """In "percentage of orders that are refunded", a filter would leave nothing to compare with."""
+
+    def skip(other: Item) -> bool:
+        place = other.word in ("in", "for", "from", "at") and sentence.has("group")
+        subject = other.links and not other.values
+        return bool(other.filler or other.cue("row", "which", "having") or subject) and not place
+
+    lead = sentence.before(item, lambda other: skip(other) and not other.cue("group", "hint"))
+    following = sentence.after(item)
+    return _asks_for_shares(sentence, lead) or (
+        _asks_for_shares(sentence, following) and following.tokens[0].kind == "word"
+    )
+
+
+def _asks_for_shares(sentence: Sentence, item: Item) -> bool:
+    templates = sentence.lexicon.vocabulary.templates
+    return any(cue.kind == "hint" and templates[cue.meaning].whole for cue in item.cues)
+
+
+def is_joint(item: Item) -> bool:
+    return item.cue("join") in ("and", "or") or item.cue("group") == "against"

@@ -7,6 +7,7 @@ from chartq_core.planners.builtin.grammar.reading import COUNTS, Need, Reading, 
 from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.items import Item, Sentence
 from chartq_core.planners.builtin.language.linking import FULL, Link
+from chartq_core.planners.builtin.language.vocabulary import Cue
 
 _ADDING = {"sum", "usual", *COUNTS}
 
@@ -23,6 +24,7 @@ class _Lead:
     roles: set[str] = field(default_factory=set)
     aggregates: list[Item] = field(default_factory=list)
     joined: bool = False
+    per: bool = False
 
     @property
     def groups(self) -> bool:
@@ -68,10 +70,13 @@ class _TermReader:
     def _read_lead(self, item: Item) -> bool:
         if item.cue("role"):
             self._role(item)
+        elif self._counts_distinct(item):
+            item.cues = [Cue("aggregate", "distinct")]
+            self.lead.aggregates.append(item)
         elif marker := item.cue("group") or (item.cue("bin") and "by"):
             roles = set() if self.lead.aggregates else self.lead.roles
             self._close()
-            self.lead = _Lead(marker, roles)
+            self.lead = _Lead("each" if marker == "per" else marker, roles, per=marker == "per")
         elif item.cue("aggregate"):
             self.lead.aggregates.append(item)
         elif item.cue("join") == "and":
@@ -120,6 +125,15 @@ class _TermReader:
         self._close()
         listed = self.made.get(self.sentence.before(item))
         self.lead = _Lead(listed.marker if listed else None, joined=True)
+
+    def _counts_distinct(self, item: Item) -> bool:
+        """As in "unique visitors per week", where nothing else is measured."""
+        sentence = self.sentence
+        if not item.cue("distinct") or sentence.has("aggregate"):
+            return False
+        return any(
+            other.cue("group", "every", "time") for other in sentence.items if other is not item
+        )
 
     def _asks_which(self, item: Item) -> bool:
         """Both "which region" and "what region has the most" name a group."""
@@ -173,11 +187,25 @@ class _TermReader:
             self._add(item, links, "count")
         elif not qualifies and lead.aggregates and (lead.counts or item.word.endswith("s")):
             raise self._two_steps(item)
+        elif not (qualifies or lead.groups) and self._is_listed_with_a_measure(item):
+            self._add(item, links, "count")
         elif not qualifies and lead.groups and not lead.aggregates:
             self._add(item, links)
         else:
             self.reading.tables.append(item.tables)
             self.mentioned[item] = links
+
+    def _is_listed_with_a_measure(self, item: Item) -> bool:
+        """As in "orders and revenue by month", which asks for two numbers."""
+        sentence = self.sentence
+        grouped = any(other.cue("group", "every", "time") for other in sentence.items)
+        after, before = sentence.after(item), sentence.before(item)
+        pairs = ((after, sentence.after(after)), (before, sentence.before(before)))
+        return grouped and any(
+            joint.cue("join") == "and"
+            and (other.cue("aggregate") not in (None, *COUNTS) or _is_measure_too(other))
+            for joint, other in pairs
+        )
 
     def _column(self, item: Item) -> None:
         if is_modifier(self.sentence, item):
@@ -214,6 +242,7 @@ class _TermReader:
         need = "spare" if item.cue("sorted") else need
         term = Term(item.text, links, aggregate or (lead.counts and "count") or None, lead.marker)
         term.roles, term.need, term.joined = frozenset(roles), need, lead.joined
+        term.per = lead.per
         self.lead = _Lead(aggregates=[] if term.aggregate else lead.aggregates)
         self.last = self.made[item] = term
         item.drawn = True

@@ -3,17 +3,26 @@
 from collections.abc import Sequence
 
 from chartq_core.contracts.filters import IntervalRange
-from chartq_core.planners.builtin.grammar.reading import Condition, Reading, Term, Test, Unclear
+from chartq_core.planners.builtin.grammar.flags import flag_links, read_flag
+from chartq_core.planners.builtin.grammar.reading import (
+    Condition,
+    Reading,
+    Term,
+    Test,
+    Unclear,
+)
 from chartq_core.planners.builtin.grammar.subjects import (
     boosted,
     condition,
+    is_joint,
+    is_share,
     subject_before,
     take_subject,
 )
 from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.items import EDGE, Item, Sentence
 from chartq_core.planners.builtin.language.lexicon import Held, Name
-from chartq_core.planners.builtin.language.linking import FULL, Link
+from chartq_core.planners.builtin.language.linking import Link
 
 
 def read_values(sentence: Sentence, reading: Reading, looked_up: Sequence[Held]) -> None:
@@ -30,7 +39,7 @@ def read_values(sentence: Sentence, reading: Reading, looked_up: Sequence[Held])
         if item.is_table:
             _read_presence(sentence, reading, item)
         elif item.columns:
-            _read_flag(sentence, reading, item)
+            read_flag(sentence, reading, item)
 
 
 def _is_doubtful(sentence: Sentence, item: Item) -> bool:
@@ -65,7 +74,7 @@ def _read_list(sentence: Sentence, reading: Reading, item: Item) -> None:
         joints = []
         while (
             following.word in (",", "the", "in", "for")
-            or _is_joint(following)
+            or is_joint(following)
             or (following.word in ("to", "with") and _compares(sentence, item))
         ):
             joints.append(following)
@@ -86,13 +95,13 @@ def _read_list(sentence: Sentence, reading: Reading, item: Item) -> None:
     tests = [_test(link, listed) for link in {link.name: link for link in links[::-1]}.values()]
     made = condition(sentence, item, last, tests[::-1])
     take_subject(sentence, reading, subject, single=len(listed) == 1)
-    rest = sentence.after(last, lambda other: _is_joint(other) and not other.cue("rest"))
+    rest = sentence.after(last, lambda other: is_joint(other) and not other.cue("rest"))
     group = Term(made.text, [test.link for test in made.tests], marker="by")
     if rest.cue("rest"):
         for other in sentence.between(last, rest):
             other.used = True
         group.grouping = {"groups": [{"label": str(v), "values": [v]} for v in tests[-1].values]}
-    elif _is_share(sentence, item):
+    elif is_share(sentence, item):
         group.marker = "split"
     else:
         column = traits.column_of(made.tests[0].link.name)
@@ -141,30 +150,12 @@ def _by_preposition(sentence: Sentence, item: Item, links: list[Link]) -> list[L
     return [link for link in links if words & set(link.name.words)] or links
 
 
-def _is_joint(item: Item) -> bool:
-    return item.cue("join") in ("and", "or") or item.cue("group") == "against"
-
-
 def _test(link: Link, listed: list[Item]) -> Test:
     values = []
     for item in listed:
         own = [other for other in item.values if other.name is link.name]
         values += [other.value for other in own if other.score > own[0].score - 0.01]
     return Test(link, values=tuple(dict.fromkeys(values)))
-
-
-def _is_share(sentence: Sentence, item: Item) -> bool:
-    """In "percentage of orders that are refunded", a filter would leave nothing to compare with."""
-    templates = sentence.lexicon.vocabulary.templates
-
-    def skip(other: Item) -> bool:
-        place = other.word in ("in", "for", "from", "at") and sentence.has("group")
-        measure = other.columns and traits.is_measure(other.columns[0].name)
-        return bool(other.filler or other.is_table or other.cue("row") or measure) and not place
-
-    lead = sentence.before(item, lambda other: skip(other) and not other.cue("group", "hint"))
-    asks = any(cue.kind == "hint" and templates[cue.meaning].whole for cue in lead.cues)
-    return asks and lead is not item
 
 
 def _read_match(
@@ -205,7 +196,7 @@ def _read_missing(sentence: Sentence, reading: Reading, item: Item) -> None:
     subject = following if following.columns and not following.used else EDGE
     if item.cue("missing") and (subject is EDGE or sentence.before(item).word in ("is", "not")):
         subject = subject_before(sentence, item, lambda name: True)
-    if subject is EDGE or subject.is_table or _flag(sentence, subject):
+    if subject is EDGE or subject.is_table or flag_links(sentence, subject):
         return
     if item.cue("negation") and sentence.after(item).cue("missing"):
         return
@@ -233,33 +224,3 @@ def _read_presence(sentence: Sentence, reading: Reading, item: Item) -> None:
     text = sentence.written(lead, item)
     reading.tables += [] if absent else [item.tables]
     reading.conditions.append(Condition(text, tests, absent=absent, presence=True))
-
-
-def _flag(sentence: Sentence, item: Item) -> list[Link]:
-    sure = [link for link in item.columns if link.score >= min(FULL, item.links[0].score)]
-    return [link for link in sure if traits.yes_and_no(link.name, sentence.lists)]
-
-
-def _read_flag(sentence: Sentence, reading: Reading, item: Item) -> None:
-    """A column of yes and no that describes the rows, as in "churned customers"."""
-    if not (links := _flag(sentence, item)):
-        return
-    lead = sentence.before(item, lambda other: other.filler and not other.cues)
-    following = sentence.after(item, lambda other: other.word in ("is", "="))
-    answer = following.word in sentence.lists.affirmative | sentence.lists.negative
-    beside_rows = any(near.is_table or near.cue("row") for near in (lead, following))
-    led = lead.cue("which", "negation", "only", "having", "remove")
-    describes = beside_rows or led or _is_share(sentence, item)
-    if not (answer or describes) or following.cue("rate") or lead.cue("group", "role", "parameter"):
-        return
-    if _is_share(sentence, item):
-        item.used = True
-        reading.terms.append(Term(item.text, links, marker="split"))
-        return
-    made = condition(sentence, item, following if answer else item, [])
-    denied = made.exclude != (following.word in sentence.lists.negative)
-    for link in links:
-        if pair := traits.yes_and_no(link.name, sentence.lists):
-            made.tests.append(Test(link, values=(pair[denied],)))
-    made.exclude = made.absent = False
-    reading.conditions.append(made)

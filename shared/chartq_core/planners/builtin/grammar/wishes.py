@@ -14,6 +14,9 @@ Templates = Mapping[str, type[Template]]
 
 def read_wishes(sentence: Sentence, reading: Reading, templates: Templates) -> None:
     for item in sentence.unused():
+        if item.cue("rate") and sentence.before(item).values:
+            # The rate of a value, as in "refund rate", is its share.
+            item.cues, item.links = sentence.lexicon.vocabulary.phrases.get(("share",), []), []
         named = [cue.meaning for cue in item.cues if cue.kind == "template"]
         hinted = {cue.meaning for cue in item.cues if cue.kind == "hint"}
         meant = list(_parameters(item, templates))

@@ -6,7 +6,7 @@ from chartq_core.planners.builtin.language.linking import FULL, Link, Span
 from chartq_core.planners.builtin.language.tokens import Token
 from chartq_core.planners.builtin.language.vocabulary import Cue, Lists, Vocabulary
 
-GIVE_WAY = {"row", "unsupported", "sort_key", "rate", "first"}
+GIVE_WAY = {"row", "unsupported", "sort_key", "rate", "first", "movement"}
 """Kinds of cue that a word is only when the data has no use for it."""
 BESIDE_NAMES = {"unit", "sort_key", "row", "month", "quarter"}
 """Kinds that stay beside a name, for a later pass to choose."""

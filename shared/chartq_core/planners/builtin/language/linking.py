@@ -127,6 +127,8 @@ def _by_words(tokens: list[Token], lexicon: Lexicon) -> Iterator[tuple[Span, Nam
                     name.column
                     and score >= 0.6
                     and first
+                    # "Customers aged 30" is about customers, and "customer age" about ages.
+                    and not _is_subject_of(tokens[first - 1], token)
                     and senses[first - 1].keys() & set(owner.stems)
                 ):
                     first -= 1
@@ -138,6 +140,11 @@ def _by_words(tokens: list[Token], lexicon: Lexicon) -> Iterator[tuple[Span, Nam
                 for end in range(start + 1, start + [*told, False].index(False) + 1):
                     if all(name in lexicon.described[t.stem] for t in tokens[start:end]):
                         yield (start, end), name, 0.5
+
+
+def _is_subject_of(noun: Token, following: Token) -> bool:
+    """Whether a plural is followed by another word, and not by the rest of a name or by "'s"."""
+    return singular(noun.text) != noun.text and following.start == noun.end + 1
 
 
 def _runs(

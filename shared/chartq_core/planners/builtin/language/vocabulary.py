@@ -73,7 +73,7 @@ class Lists(_Strict):
     harmless: frozenset[str] = frozenset()
     neutral: frozenset[str] = frozenset()
     requests: frozenset[str] = frozenset()
-    pronouns: frozenset[str] = frozenset()
+    adjectives: frozenset[str] = frozenset()
     auxiliaries: frozenset[str] = frozenset()
     articles: frozenset[str] = frozenset()
     nouns: frozenset[str] = frozenset()
