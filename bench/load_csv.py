@@ -59,11 +59,15 @@ def main():
 
 
 def generate(path, rows):
-    duckdb.sql(ORDERS.format(rows=rows)).write_csv(str(path))
+    execute(f"COPY ({ORDERS.format(rows=rows)}) TO '{path}'")
 
 
 def copy(path):
-    duckdb.read_csv(path, sample_size=-1).write_parquet(str(path.with_suffix(".parquet")))
+    execute(f"COPY (FROM read_csv('{path}', sample_size = -1)) TO '{path}.parquet'")
+
+
+def execute(statement):
+    duckdb.execute("SET enable_progress_bar = false").execute(statement)
 
 
 def load(path, rows):

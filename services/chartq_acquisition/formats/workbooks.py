@@ -43,14 +43,14 @@ def _draft(
     options: ReadOptions,
 ) -> Draft | None:
     with _explained():
-        sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+        try:
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+            merged = [(a, b) for a, b in sheet.merged_cell_ranges if b[0] > a[0]]
+        except calamine.MergedCellsNotSupported:  # In OpenDocument files.
+            sheet, merged = book.get_sheet_by_name(about.name, load_merged_cells=False), []
         if sheet.start is None:
             return None
         bench.limit_columns(sheet.width)
-        try:
-            merged = [(a, b) for a, b in sheet.merged_cell_ranges if b[0] > a[0]]
-        except calamine.CalamineError:  # OpenDocument files do not give them.
-            merged = []
         fractional: set[int] = set()
         rows = (_texts(row, fractional) for row in sheet.iter_rows(preserve_errors=True))
         head = list(islice(rows, max(sheet.start[0], options.header_row or 0) + HEAD_ROWS))
@@ -110,7 +110,8 @@ def _explained() -> Iterator[None]:
     except calamine.PasswordError as error:
         raise Invalid("encrypted_file", "It has a password. Save a copy without one.") from error
     except calamine.CalamineError as error:
-        raise Invalid("damaged_file", f"It cannot be read as a workbook: {error}.") from error
+        cause = str(error).rstrip(".")
+        raise Invalid("damaged_file", f"It cannot be read as a workbook: {cause}.") from error
     except BaseException as error:
         # A panic in the Rust library is not an Exception, and its class cannot be imported.
         if type(error).__name__ != "PanicException":
