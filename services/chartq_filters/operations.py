@@ -20,7 +20,9 @@ def apply_operations(
     given = active
     for operation in operations:
         subject, active = _apply(data, active, operation, given)
-        change = FilterChange(op=operation.op, filter=subject, filters=active)
+        kept = [subject] if subject in active else []
+        notes = data.with_filters(kept).filter_notes
+        change = FilterChange(op=operation.op, filter=subject, filters=active, notes=notes)
         changes.append(FilterData(arguments=change))
     if len(active) > MAX_FILTERS:
         raise Invalid("too_many_filters", f"At most {MAX_FILTERS} filters can be active.")

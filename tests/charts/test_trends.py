@@ -164,3 +164,18 @@ def test_a_cohort_counts_those_who_never_came(local):
     drawn = local.draw(package, "cohort", {"table": "users"} | arguments)
     assert list(frame_of(drawn).retention) == [0, 0.5]
     assert "before the month of joined" in notes(drawn)
+
+
+def test_a_line_is_sorted_only_where_that_keeps_its_meaning(local):
+    package = local.load({"t": "day,team,n\n2024-01-01,a,1\n2024-01-02,b,9\n2024-01-03,c,4\n"})
+    by_team = local.draw(package, "line", {"x": "team", "value": "n", "sort": "-value"})
+    assert list(frame_of(by_team).team) == ["b", "c", "a"]
+    backwards = local.draw(package, "line", {"x": "day", "value": "n", "sort": "-label"})
+    assert backwards["arguments"]["spec"]["encoding"]["x"]["scale"]["reverse"]
+    with pytest.raises(Invalid, match="use a bar chart"):
+        local.draw(package, "line", {"x": "day", "value": "n", "sort": "value"})
+
+
+def test_a_histogram_refuses_a_width_that_gives_too_many_bins(local, demo):
+    with pytest.raises(Invalid, match="more than 500 bins"):
+        local.draw(demo, "histogram", {"table": "orders", "value": "amount", "width": 0.01})

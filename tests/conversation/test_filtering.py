@@ -137,7 +137,7 @@ def test_a_shortened_list_accepts_an_unlisted_value_with_a_note(model_stack, mod
         script = model.script([add(point(field, "y", entity="t")), drawn])
         return model_stack.ask(script.question, dataSchema=schema, dataDomains=domains).json()
 
-    assert "accepted unchecked" in ask("a")[1]["arguments"]["notes"][-1]
+    assert ["accepted unchecked" in o["arguments"]["notes"][-1] for o in ask("a")] == [True, True]
     assert [outcome["name"] for outcome in ask("b")] == ["FreeTextExplain"]
 
 

@@ -6,6 +6,8 @@ from sqlglot import exp
 
 from chartq_core.charts.drawing import Drawing
 from chartq_core.charts.frames import Frame, Pick
+from chartq_core.charts.splits import MAX_CATEGORIES
+from chartq_core.errors import Invalid
 from chartq_core.sql.trees import select, sql
 
 # Each rule gives the first edge, the width and the number of bins, from `low`, `high` and `n`.
@@ -14,22 +16,25 @@ SELECT low AS origin, IF(high > low, (high - low) / $bins, 1) AS width,
        IF(high > low, $bins, 1) AS bins
 FROM $extent WHERE low IS NOT NULL
 """
-_ROUND = """
+_OF_WIDTH = """
 SELECT FLOOR(low / width + 1e-9) * width AS origin, width,
        CAST(FLOOR(high / width + 1e-9) - FLOOR(low / width + 1e-9) AS INTEGER) + 1 AS bins
+FROM ($widths) AS c
+"""
+_GIVEN_WIDTH = (
+    "SELECT low, high, CAST($width AS DOUBLE) AS width FROM $extent WHERE low IS NOT NULL"
+)
+_ROUND_WIDTH = """
+SELECT low, high, GREATEST($finest, power * CASE
+    WHEN rough / power <= 1.2 THEN 1 WHEN rough / power <= 2.5 THEN 2
+    WHEN rough / power <= 6 THEN 5 ELSE 10 END) AS width
 FROM (
-    SELECT low, high, GREATEST($finest, power * CASE
-        WHEN rough / power <= 1.2 THEN 1 WHEN rough / power <= 2.5 THEN 2
-        WHEN rough / power <= 6 THEN 5 ELSE 10 END) AS width
+    SELECT *, POWER(10, FLOOR(LOG10(rough))) AS power
     FROM (
-        SELECT *, POWER(10, FLOOR(LOG10(rough))) AS power
-        FROM (
-            SELECT *,
-                   IF(high > low, (high - low) / LEAST(40, GREATEST(6, 2 * CBRT(n))), 1) AS rough
-            FROM $extent WHERE low IS NOT NULL
-        ) AS a
-    ) AS b
-) AS c
+        SELECT *, IF(high > low, (high - low) / LEAST(40, GREATEST(6, 2 * CBRT(n))), 1) AS rough
+        FROM $extent WHERE low IS NOT NULL
+    ) AS a
+) AS b
 """
 
 
@@ -56,8 +61,16 @@ class Bins:
         return sql("POWER(10, $edge)", edge=edge) if log else edge
 
 
-def equal_bins(on: Drawing, rows: Frame, pick: Pick, count: int | None, log: bool = False) -> Bins:
-    """Exactly `count` bins from the least value to the greatest, or else bins with round edges.
+def equal_bins(
+    on: Drawing,
+    rows: Frame,
+    pick: Pick,
+    count: int | None,
+    log: bool = False,
+    width: float | None = None,
+) -> Bins:
+    """Exactly `count` bins from the least value to the greatest, or else bins whose edges are
+    multiples of `width`, or of a round number.
 
     With `log` they are equal on a logarithmic scale, and every value must be positive.
     """
@@ -66,10 +79,27 @@ def equal_bins(on: Drawing, rows: Frame, pick: Pick, count: int | None, log: boo
         logs = "SELECT LOG10(low) AS low, LOG10(high) AS high, n FROM $span"
         span = on.stage("decades", select(logs, span=span))
     finest = 0 if log or pick.field.column.type == "number" else 1
-    grid = select(_EXACT if count else _ROUND, extent=span, bins=count, finest=finest)
+    if width:
+        _require_few(on, span, pick, width)
+    widths = select(
+        _GIVEN_WIDTH if width else _ROUND_WIDTH, extent=span, width=repr(width), finest=finest
+    )
+    grid = select(_EXACT if count else _OF_WIDTH, extent=span, bins=count, widths=widths)
     # The allowance puts 0.3 in the bin that starts there, though 0.3 / 0.1 falls just short of 3.
     raw = sql("FLOOR(($v - origin) / width + 1e-9)", v=value)
     return Bins(on.stage("grid", grid), Bins.held(raw), raw)
+
+
+def _require_few(on: Drawing, span: exp.Identifier, pick: Pick, width: float) -> None:
+    profiled = [[pick.field.column.minimum, pick.field.column.maximum]]
+    [(low, high)] = on.probe(select("SELECT low, high FROM $span", span=span)) or profiled
+    if not (isinstance(low, int | float) and isinstance(high, int | float)):
+        return
+    if (least := (high - low) / (MAX_CATEGORIES - 1)) > width:
+        raise Invalid(
+            "too_many_bins",
+            f"A width of {width:g} gives more than {MAX_CATEGORIES} bins. Use {least:.3g} or more.",
+        )
 
 
 def extent(on: Drawing, rows: Frame, pick: Pick) -> exp.Identifier:

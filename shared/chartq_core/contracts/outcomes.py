@@ -61,6 +61,7 @@ class FilterChange(BaseModel):
     op: Literal["add", "modify", "remove", "clear"]
     filter: Filter | None
     filters: list[Filter] = Field(description="The whole active set after this change.")
+    notes: list[str] = []
 
 
 class FilterData(BaseModel):

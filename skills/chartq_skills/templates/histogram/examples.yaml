@@ -22,3 +22,11 @@
     pd.DataFrame({"start": 10 ** edges[:-1], "end": 10 ** edges[1:], "n": counts})
   ordered: true
   marks: {rect: 20, rule: 1}
+
+- question: histogram of amount with a bin width of 25
+  arguments: {table: orders, value: amount, width: 25}
+  expected: |
+    edges = np.arange(0, orders.amount.max() + 25, 25)
+    pd.DataFrame({"start": edges[:-1], "end": edges[1:], "n": np.histogram(orders.amount, edges)[0]})
+  ordered: true
+  marks: {rect: rows}

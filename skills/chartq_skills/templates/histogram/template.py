@@ -1,4 +1,5 @@
 from collections import Counter
+from typing import Any
 
 from pydantic import Field
 
@@ -7,6 +8,7 @@ from chartq_core.charts.drawing import Chart, Drawing
 from chartq_core.charts.outputs import COUNT_TICKS, Json, figure
 from chartq_core.charts.parameters import Count
 from chartq_core.charts.spreads import Distributed, grouped, number, number_axis
+from chartq_core.errors import Invalid
 from chartq_core.sql.trees import column, select, sql
 
 _TALLIED = "SELECT $index AS raw, COUNT(*) AS n FROM $rows CROSS JOIN $grid GROUP BY 1"
@@ -23,10 +25,13 @@ class Histogram(Distributed):
     """How the values of one number are distributed."""
 
     bins: Count | None = Field(None, description="By default, bins have round edges.")
+    width: float | None = Field(None, gt=0, allow_inf_nan=False, description="Of a bin.")
 
     def draw(self, on: Drawing) -> Chart:
+        if self.width and (self.bins or self.log):
+            raise Invalid("invalid_arguments", "width goes with neither bins nor log.")
         spread = self.spread(on, positive=self.log)
-        bins = equal_bins(on, spread.rows, spread.value, self.bins, self.log)
+        bins = equal_bins(on, spread.rows, spread.value, self.bins, self.log, self.width)
         tallied = select(_TALLIED, index=bins.raw_index, rows=spread.rows.name, grid=bins.grid)
         stage = on.stage("tallied", grouped(tallied, spread.keys))
         counted = select(_COUNTED, bin=bins.held(column("raw")), tallied=stage, grid=bins.grid)
@@ -64,3 +69,9 @@ class Histogram(Distributed):
         for edge, rows in totals.most_common(1):
             described += f" The fullest bin starts at {figure(edge)}, with a count of {rows:,}."
         return spread.chart("Distribution", result, view, described, start)
+
+    def choices(self, parameter: str, usual: list[Any] | None, on: Drawing) -> list[Any] | None:
+        if self.width and parameter == "value":
+            return [self.value]  # The width is in this field's unit.
+        barred = ("bins", "log") if self.width else ("width",) if self.bins or self.log else ()
+        return None if parameter in barred else super().choices(parameter, usual, on)

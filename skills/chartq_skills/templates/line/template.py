@@ -6,6 +6,7 @@ from chartq_core.charts.outputs import Json
 from chartq_core.charts.periods import note_gaps, note_partial_end
 from chartq_core.charts.running import rolling_mean
 from chartq_core.charts.splits import most_groups
+from chartq_core.charts.summaries import Sort
 from chartq_core.charts.template import Scaled
 from chartq_core.charts.time_units import PERIODS
 from chartq_core.charts.trends import Trend
@@ -18,6 +19,7 @@ class Line(Trend, Scaled):
     """A measure over time, or along another ordered field."""
 
     rolling: int | None = Field(None, ge=2, le=1000, description="Moving mean of N time units.")
+    sort: Sort | None = None
 
     def draw(self, on: Drawing) -> Chart:
         summary = self.course(on, in_periods=bool(self.rolling))
@@ -26,7 +28,8 @@ class Line(Trend, Scaled):
             summary = rolling_mean(on, summary, self.rolling)
         height = summary.measures[0]
         labels = [dimension.output for dimension in summary.dimensions]
-        result = on.result(summary.name, [*labels, height.output], summary.order("label"))
+        order = summary.order("label" if x.continuous else self.sort or "label")
+        result = on.result(summary.name, [*labels, height.output], order)
         values = result.values(height.output)
         if self.rolling and values and all(value is None for value in values):
             raise Invalid(
@@ -43,10 +46,13 @@ class Line(Trend, Scaled):
         mark: Json = {"type": "line", "point": dots or "transparent", "strokeJoin": "round"}
         if self.cumulative and x.continuous and not x.unit:
             mark["interpolate"] = "step-after"
+        encoding = self.encoding(summary, result, y)
+        if x.continuous and self.sort == "-label":
+            encoding["x"]["scale"]["reverse"] = True
         return Chart(
             views.by_title(height.title, summary.dimensions),
             result,
-            {"mark": mark, "encoding": self.encoding(summary, result, y)},
+            {"mark": mark, "encoding": encoding},
             f"A line chart. {views.extremes(result, height.output, labels)}",
             measured={"y": height.output},
             panels=self.panels(summary, result),
@@ -54,6 +60,11 @@ class Line(Trend, Scaled):
 
     def check(self, on: Drawing) -> None:
         super().check(on)
+        if self.sort in ("value", "-value") and not self._has_no_order(on):
+            raise Invalid(
+                "invalid_arguments",
+                f"A line follows the order of {quoted(self.x)}. To sort by value, use a bar chart.",
+            )
         if not self.rolling:
             return
         if self.cumulative:
@@ -68,6 +79,10 @@ class Line(Trend, Scaled):
                 f"A rolling mean needs equal steps along {quoted(self.x)}: dates by "
                 f"{', '.join(PERIODS)}, or consecutive whole numbers such as years.",
             )
+
+    def _has_no_order(self, on: Drawing) -> bool:
+        along = on.field(self.x).column
+        return not (along.temporal or along.numeric or self.cumulative)
 
     def fits(self, on: Drawing) -> bool:
         if self.rolling and most_groups(on, self.x, self.time_unit) <= self.rolling:

@@ -16,6 +16,7 @@ from chartq_core.charts.spreads import number_axis
 from chartq_core.charts.template import Scaled
 from chartq_core.charts.themes import GREY
 from chartq_core.data.catalog import Catalog, Table
+from chartq_core.data.fields import reachable
 from chartq_core.errors import Invalid, listing, quoted
 from chartq_core.sql.trees import column
 
@@ -28,7 +29,6 @@ class Scatter(Scaled):
     """How x and y relate: a point per row."""
 
     cubes = True
-    needs = ("number",)
 
     x: NumberField | None = None
     y: NumberField | None = None
@@ -83,7 +83,9 @@ class Scatter(Scaled):
 
     @classmethod
     def serves(cls, catalog: Catalog, table: Table) -> bool:
-        return len(table.cube.measures) > 1 if table.cube else super().serves(catalog, table)
+        if table.cube:
+            return len(table.cube.measures) > 1
+        return any(is_quantity(field.column) for field in reachable(catalog, table.name))
 
     def target_of(self, parameter: str) -> str | None:
         targets = {"aggregate": "x" if self.x else "y", "aggregate_y": "y", "grouping": "color"}
