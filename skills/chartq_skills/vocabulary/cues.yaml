@@ -46,7 +46,7 @@ cues:
   sort:
     sort: [sort, sorted, sorting, sorts, order, ordered, ordering, rank, ranked, ranking, arrange, arranged]
   sort_key:
-    label: [name, names, label, labels, "by {the ,}{bar,bars}"]
+    label: [name, names, label, labels]
     value: [value, values, height, size]
   group:
     grouped: ["{group,grouped,grouping} {them ,it ,}by", groups by, groupby]
@@ -118,7 +118,7 @@ cues:
   negation:
     not: [not, non, never, neither, "!=", "<>", "≠", "outside{ of,}"]
     except: [excluding, exclude, excludes, "except{ for,}", other than, apart from,
-      "{leave,leaving,filter,filtering,take} out", omit, omitting, ignore, ignoring, but not]
+      "{leave,leaving,filter,filtering,take} out", omit, omitting, ignore, ignoring, but not, "{all,everyone,everything} but"]
     without: [without, "no", lacking]
   missing:
     missing: ["{missing,null,empty,blank,unknown}{ values, value,}", nulls, blanks]

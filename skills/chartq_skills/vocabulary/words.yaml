@@ -16,7 +16,7 @@ harmless: [show, display, draw, plot, chart, graph, diagram, figure, picture, vi
   certain, simple, basic, quick, nice, multiple, several, separate, together, along, side, respect, data, dataset,
   table, file, information, info, value, attribute, field, variable, column, axis, axes, dot, pair, series, legend,
   thing, stuff, overview, summary, breakdown, split, break, stat, statistic, bar, slice, scale, format, style,
-  currently, far, group, higher, lower, less, greater, geographic, segregate, divide, categorize, categorise,
+  currently, still, far, group, higher, lower, less, greater, geographic, segregate, divide, categorize, categorise,
   classify, stack, coded, set, take, taken, do, done]
 
 # Words that may be passed over too, except where they stand for a measure or a group: "the number of
@@ -34,10 +34,14 @@ neutral: [view, produce, build, built, made, return, report, belong, involve, af
 # Neutral words that narrow the rows when they stand before them, as participles do.
 adjectives: [old, available, single, major, direct]
 
+# After a number's name, these ask for it in ranges: "by age group".
+bands: [group, band, bracket, range, category]
+
 # Verbs that start a request, so that a clause such as "list the names in descending order" is one about order.
 requests: [show, display, list, put, present, return, give, draw, plot]
 
 auxiliaries: [has, have, had, does, do, did]
+copulas: [is, are, was, were]
 articles: [the, a, an, of, their, its, all, our, my]
 
 # Common words that are never taken for a misspelling or an abbreviation of something else.

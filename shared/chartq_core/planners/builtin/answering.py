@@ -63,6 +63,8 @@ def answer(question: str, brief: Brief, lexicon: Lexicon) -> list[ToolCall]:
             continue_from(reading, sentence, templates[last.tool], last.arguments, lexicon)
         elif (removed or reading.conditions) and not _asks_for_a_chart(reading):
             return _filters_alone(reading, sentence, removed, brief)
+    if reading.unwanted:
+        raise Unclear(f'The last chart does not show "{reading.unwanted[0].text}".')
 
     # 5. Choose the best call, unless a word could mean two things.
     best = best_candidate(reading, templates, lexicon)
@@ -85,7 +87,11 @@ def _focus(brief: Brief, lexicon: Lexicon) -> list[Name]:
 
 
 def _asks_for_a_chart(reading: Reading) -> bool:
-    return bool(reading.named or any(term.need in ("required", "likely") for term in reading.terms))
+    return bool(
+        reading.named
+        or reading.unwanted
+        or any(term.need in ("required", "likely") for term in reading.terms)
+    )
 
 
 def _is_empty(reading: Reading) -> bool:

@@ -52,6 +52,12 @@ def continue_from(
     except Invalid:
         return
     old = [(slot, term) for slot, term in old if not slot.roles & reading.dropped]
+    while reading.unwanted:
+        names = {link.name for link in reading.unwanted[-1].links}
+        if not any(term.links[0].name in names for _, term in old):
+            break
+        old = [(slot, term) for slot, term in old if term.links[0].name not in names]
+        reading.unwanted.pop()
     new = [term for term in reading.terms if term.need in _MEANT]
     for term in new:
         term.need = "required"

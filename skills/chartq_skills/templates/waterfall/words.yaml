@@ -1,5 +1,6 @@
 names: ["{waterfall,bridge} chart", waterfall, "{built,builds,build} up"]
 whole: true
+adds: true
 parameters:
   category: {role: x}
   value: {role: y}

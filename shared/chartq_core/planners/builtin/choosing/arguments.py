@@ -1,5 +1,6 @@
 """Write a binding out as a template's arguments, with the order and the wishes that go with it."""
 
+from dataclasses import replace
 from typing import Any
 
 from chartq_core.charts.splits import MAX_CATEGORIES
@@ -35,12 +36,19 @@ def arguments_of(
     """The arguments, and what they add to the binding's score."""
     arguments: Arguments = {"table": root.name}
     for slot, use in binding.filled:
-        _put(arguments, slot, use, binding, vocabulary)
+        adds = vocabulary.templates[template.name].adds
+        _put(
+            arguments,
+            slot,
+            replace(use, summed=True) if adds and slot.aggregate else use,
+            binding,
+            vocabulary,
+        )
     same = template.name == reading.previous
     kept = {k: v for k, v in reading.kept.items() if k in template.parameters()}
     portable = {k: v for k, v in kept.items() if same or k not in ("layout", "kind", "horizontal")}
     arguments = portable | arguments
-    score = _grant_wishes(arguments, template, reading)
+    score = _grant_wishes(arguments, template, reading, vocabulary)
     if reading.order:
         score += _put_order(arguments, template, binding, uses, reading.order, vocabulary)
     return {"table": root.name} | arguments, score + _crowding(arguments, template, binding)
@@ -82,10 +90,16 @@ def _unit(slot: Slot, use: Use, binding: Binding) -> str | None:
     return "year" if days > 16 * 365 else "month" if days > 500 else None
 
 
-def _grant_wishes(arguments: Arguments, template: type[Template], reading: Reading) -> float:
+def _grant_wishes(
+    arguments: Arguments, template: type[Template], reading: Reading, vocabulary: Vocabulary
+) -> float:
     score = 0.0
     for wish in reading.wishes:
         if setting := wish.settings.get(template.name):
+            for name in (
+                reading.kept.keys() & vocabulary.parameter(template.name, setting[0]).replaces
+            ):
+                arguments.pop(name, None)
             arguments[setting[0]] = setting[1]
             score += 0 if wish.met_by else 0.3
         elif not (wish.look or template.name in wish.met_by):
@@ -118,6 +132,8 @@ def _put_order(
         elif order.by == "value" and order.ranking:
             raise Misfit("nothing to rank by")
         return 0
+    if vocabulary.templates[template.name].single:
+        raise Misfit("an order")
     axes = [pair for pair in binding.filled if pair[0].parameter.binds in _AXES]
     main = min(axes, key=lambda pair: not pair[0].parameter.required, default=None)
     by = order.by or _sort_key(key, main, binding)
@@ -134,20 +150,33 @@ def _put_order(
             raise Misfit("a top or bottom cut within each group")
         arguments["rank"] = count
         return 0
-    if (count or order.ranking) and counts_ones(binding):
-        raise Misfit("nothing to rank by")
+    if count and any(
+        use.numeric and use.marker == "by" and use is not main[1] for use in groups if main
+    ):
+        raise Misfit("a ranking by one number and the values of another")
     if count:
         cut = "top" if descending else "bottom"
+        if counts_ones(binding):
+            raise Misfit("nothing to rank by")
         if order.by != "value" or not main or cut not in parameters:
             raise Misfit("a top or bottom cut")
         arguments.pop("bottom" if descending else "top", None)
         arguments[cut] = count
         if "other" in parameters:
             arguments["other"] = order.rest or vocabulary.templates[template.name].whole
+    running = main and main[0].parameter.binds == "axis"
+    if (
+        running
+        and by == "value"
+        and main
+        and main[1].field
+        and main[1].field.column.type != "string"
+    ):
+        raise Misfit("that order")
     if "sort" in parameters and by:
         arguments["sort"] = f"{'-' if descending else ''}{by}"
         return 0.3 * order.ranking
-    if main and main[0].parameter.binds == "axis" and (descending or by == "value"):
+    if running and (descending or by == "value"):
         raise Misfit("that order")
     return 0 if by == "label" else -0.4
 

@@ -52,10 +52,13 @@ def best_binding(
 
 def counts_ones(binding: Binding) -> bool:
     """Counting rows by a column that differs in every row gives a chart of ones."""
-    uses = [(slot, use.name, use.field) for slot, use in binding.filled if use.name and use.field]
-    if any(slot.parameter.binds in ("number", "any") for slot, _, _ in uses):
+    if any(use.field and slot.parameter.binds in ("number", "any") for slot, use in binding.filled):
         return False
-    return any(not field.path and traits.is_unique(name) for _, name, field in uses)
+    plain = (use for _, use in binding.filled if not (use.unit or use.grouping))
+    return any(
+        use.name and use.field and not use.field.path and traits.is_unique(use.name)
+        for use in plain
+    )
 
 
 def _is_free(slot: Slot, partial: Binding) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from chartq_core.charts.template import Template
 from chartq_core.planners.builtin.choosing.arguments import Arguments, Misfit, arguments_of
 from chartq_core.planners.builtin.choosing.binding import ONES, Binding, best_binding, counts_ones
+from chartq_core.planners.builtin.choosing.checks import check_fit
 from chartq_core.planners.builtin.choosing.grounding import TIE, Doubt, Grounding, alike, groundings
 from chartq_core.planners.builtin.choosing.settling import settled_uses
 from chartq_core.planners.builtin.choosing.slots import slots_of
@@ -43,6 +44,7 @@ def best_candidate(reading: Reading, templates: Templates, lexicon: Lexicon) -> 
         extra = f" with {misfits[0]}" if misfits else ""
         raise Unclear(f"I could not make {chart} of {_listed(reading)}{extra}.")
     best = max(found, key=_standing)
+    check_fit(reading, best.grounding, best.binding, lexicon)
     for rival in found:
         if rival is not best and _standing(rival) > _standing(best) - TIE:
             best.grounding.doubts += _differences(best.grounding, rival.grounding)

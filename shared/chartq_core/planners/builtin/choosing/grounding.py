@@ -122,7 +122,8 @@ class _Grounder:
             self.result.doubts.append(Doubt(text, [best, *rivals]))
         weight = 1 if term is None or term.need == "required" else 0.4
         self.result.score += weight * best.score
-        self.chosen.add(best.link.name)
+        if not rivals or term is None or term.need != "optional":
+            self.chosen.add(best.link.name)
         return best
 
     def _score(self, link: Link, each: Field, term: Term | None) -> float:
@@ -130,7 +131,8 @@ class _Grounder:
         down = 0.2 if term else 0.08
         score = link.score - sum(0.06 if hop.up else down for hop in each.path)
         score += 0.15 * (name.table.name in self.mentioned and column is not None)
-        score += 0.3 * (name in self.chosen and link.score < FULL + 0.3)
+        outranked = term and not term.unit and link.score < FULL < 1 <= term.links[0].score
+        score += 0.3 * (name in self.chosen and link.score < FULL + 0.3 and not outranked)
         if term is None:
             return score
         if column is None:

@@ -112,6 +112,8 @@ def _as_number(slot: Slot, use: Use, name: Name, vocabulary: Vocabulary) -> floa
         if use.marker and slot.summarises:
             return None
         return 0.55 if column.type == "boolean" and not use.marker else 0.2
+    if use.marker in ("each", "grouped") and slot.summarises and not (use.summed or use.joined):
+        return None
     grouped = use.marker not in (None, "against")
     if not slot.summarises:
         return 0.15 if traits.is_discrete(name) else 0.92 - 0.05 * grouped

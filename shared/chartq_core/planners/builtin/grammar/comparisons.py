@@ -65,6 +65,8 @@ def comparison_at(sentence: Sentence, item: Item, today: dt.date) -> Comparison 
     """The comparison whose first number or period starts with this item."""
     if not (operand := _operand(sentence, item, today)):
         return None
+    if (suffix := sentence.after(item)).word == "s" and _is_decade(sentence, item):
+        return Comparison("between", item, suffix, operand, _plus_nine(operand, suffix))
     lead = sentence.before(item, lambda o: o.word in ("the", "of") or o.cue("unit") == "year")
     opening = lead if lead.cue("range") else item
     joint = sentence.after(operand.last)
@@ -79,6 +81,18 @@ def comparison_at(sentence: Sentence, item: Item, today: dt.date) -> Comparison 
     if kind := tail.cue("open_ended"):
         return Comparison(kind, opening, tail, operand)
     return Comparison("equal", item, operand.last, operand)
+
+
+def _is_decade(sentence: Sentence, item: Item) -> bool:
+    """As in "the 1990s" or "their 30s", but not "under 30s" or "since the 1990s"."""
+    article = sentence.before(item)
+    within = article.word in ("the", "their") and not sentence.before(article).cue("compare")
+    return within and isinstance(item.number, int) and item.number % 10 == 0
+
+
+def _plus_nine(operand: Operand, last: Item) -> Operand:
+    number = (operand.number or 0) + 9
+    return Operand(last, number, operand.period and Period(str(number), str(number), (last,)))
 
 
 def _operand(sentence: Sentence, item: Item, today: dt.date) -> Operand | None:

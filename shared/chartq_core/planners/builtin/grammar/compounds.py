@@ -23,7 +23,8 @@ def is_modifier(sentence: Sentence, item: Item) -> bool:
         if weak and _sureness(item) < _sureness(following):
             return True
     previous = sentence.before(item)
-    return _is_column(previous) and previous.drawn and _sureness(item) < 3
+    ranks = item.cue("ranked") == "sort"
+    return _is_column(previous) and previous.drawn and _sureness(item) < 3 and not ranks
 
 
 def need_of(sentence: Sentence, item: Item) -> Need:
@@ -43,6 +44,11 @@ def qualified(sentence: Sentence, item: Item) -> list[Link]:
         for link in item.columns
     )
     return sorted(raised, key=lambda link: -link.score)
+
+
+def is_participle(item: Item) -> bool:
+    """A verb that only resembles a column, as "shipped" does `ship_date`."""
+    return item.word.endswith("ed") and item.links[0].score < FULL
 
 
 def _is_column(item: Item) -> bool:

@@ -1,8 +1,13 @@
 """Read groupings of a number: "age, cut at 30 and 50", or "over 65 vs the rest"."""
 
+import math
+
+from chartq_core.charts.groupings import MAX_STRATA
+from chartq_core.data.catalog import Column
 from chartq_core.planners.builtin.grammar.reading import Condition, Reading, Term, Unclear
 from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.items import Sentence
+from chartq_core.planners.builtin.language.tokens import singular
 
 
 def read_cuts(sentence: Sentence, reading: Reading) -> None:
@@ -25,6 +30,30 @@ def read_cuts(sentence: Sentence, reading: Reading) -> None:
             reading.terms.append(
                 Term(subject.text, subject.columns, marker="by", grouping=grouping)
             )
+
+
+def read_bands(sentence: Sentence, reading: Reading) -> None:
+    """For "by age group", where no column has that name: a few bands with round edges."""
+    for item in sentence.unused():
+        subject = sentence.before(item)
+        led = sentence.before(subject, sentence.is_article).cue("group", "role", "join")
+        if not (led and singular(item.word) in sentence.lists.bands and subject.columns):
+            continue
+        name = subject.columns[0].name
+        if traits.is_measure(name) and (cuts := _round_cuts(traits.column_of(name))):
+            subject.used = item.used = True
+            links = subject.columns[:1]
+            reading.terms.append(Term(subject.text, links, marker="by", grouping={"cuts": cuts}))
+
+
+def _round_cuts(column: Column) -> list[float]:
+    low, high = column.minimum, column.maximum
+    if not (isinstance(low, int | float) and isinstance(high, int | float) and low < high):
+        return []
+    power = 10 ** math.floor(math.log10((high - low) / MAX_STRATA))
+    steps = (power * factor for factor in (1, 2, 5, 10, 20))
+    step = next(s for s in steps if high // s - low // s < MAX_STRATA)
+    return [round(n * step, 12) for n in range(int(low // step) + 1, int(high // step) + 1)]
 
 
 def cuts_from(compared: list[Condition]) -> Term:

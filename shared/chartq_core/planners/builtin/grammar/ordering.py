@@ -1,11 +1,13 @@
 """Read how the result is to be ranked, cut short and sorted."""
 
-from chartq_core.planners.builtin.grammar.reading import Order, Reading
+from chartq_core.planners.builtin.grammar.reading import Order, Reading, Unclear
 from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.items import EDGE, Item, Sentence
+from chartq_core.planners.builtin.language.tokens import singular
 from chartq_core.planners.builtin.language.vocabulary import Cue
 
 _USUAL_TOP = 10
+_MARKS = ("bar", "line")
 _SORT = Cue("sorted", "sort")
 
 
@@ -31,11 +33,18 @@ def _read_ranking(sentence: Sentence, reading: Reading, item: Item) -> None:
         item.cues = [Cue("aggregate", item.cue("extreme") or "max")]
         return
     order = reading.order = reading.order or Order()
+    if order.count and (item.cue("top") or number is not EDGE or following.cue("unit")):
+        raise Unclear(f'I can make one ranking, and "{item.text}" is a second.')
     order.ranking, number.used, item.used = True, True, True
     if end := item.cue("top", "extreme", "most", "commonest"):
         order.descending, order.by = end == "max", "value"
     if number is not EDGE or item.cue("top"):
         order.count = int(number.number or order.count or _USUAL_TOP)
+    verb = sentence.before(item, sentence.is_article)
+    if item.word in ("most", "least") and (
+        following.stop or following.cue("group") or following.word == "in"
+    ):
+        _rank_by_verb(sentence, verb, item)
     if item.cue("most") and (following.is_table or following.cue("row")):
         item.cues, item.used = [Cue("aggregate", "count")], False
     elif number is not EDGE or item.cue("top", "commonest"):
@@ -51,6 +60,14 @@ def _read_ranking(sentence: Sentence, reading: Reading, item: Item) -> None:
         and not following.is_table
     ):
         following.cues = [*following.cues, Cue("ranked", "sort")]
+
+
+def _rank_by_verb(sentence: Sentence, verb: Item, item: Item) -> None:
+    """In "which team spends the most", only the verb says what is measured."""
+    if any(traits.is_measure(link.name) for link in verb.columns):
+        verb.cues = [*verb.cues, Cue("ranked", "sort")]
+    elif verb.filler and verb.word not in sentence.lists.grammar:
+        raise Unclear(f'Say which number "{sentence.written(verb, item)}" is about.')
 
 
 def _count_for(sentence: Sentence, item: Item) -> Item:
@@ -75,7 +92,10 @@ def _asks_which(sentence: Sentence, item: Item, reading: Reading) -> bool:
     holds = lead.cue("having") or lead.word in sentence.lists.auxiliaries
     earlier, later = sentence.items[: sentence.place(item)], sentence.items[sentence.place(item) :]
     if any(other.word.endswith("each") for other in later):
-        return False
+        if holds and any(other.links for other in earlier):
+            # "The town with the highest rent in each region" keeps one town for each.
+            reading.order = Order(count=1)
+        return bool(reading.order)
     return any(other.links for other in earlier) and bool(holds or sentence.has("which"))
 
 
@@ -97,6 +117,11 @@ def _read_sort(sentence: Sentence, reading: Reading, anchor: Item) -> None:
         elif item.links or item.cue("aggregate", "unit"):
             item.cues = [*item.cues, Cue("ranked", "sort") if whole else _SORT]
             order.by = order.by if keyed else None
+        elif (
+            singular(item.word) in _MARKS
+            and sentence.before(item, sentence.is_article).word == "by"
+        ):
+            raise Unclear(f'Say whether to sort "{item.text}" by their labels or by their values.')
         elif not (whole and item.cue("group")):
             item.used = True
         item = sentence.after(item)
@@ -121,7 +146,7 @@ def _opening(sentence: Sentence, direction: Item) -> Item:
 
 def _belongs(sentence: Sentence, item: Item) -> bool:
     if item.cue("template"):
-        return item.word in ("bar", "line")
+        return item.word in _MARKS
     if item.cue("group"):
         return item.word == "by"
     if item.cue("join", "having", "only", "negation", "compare") or item.values:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from chartq_core.contracts.filters import IntervalRange, Point
 from chartq_core.planners.builtin.grammar.comparisons import Comparison, comparison_at
-from chartq_core.planners.builtin.grammar.cuts import cuts_from, read_cuts
+from chartq_core.planners.builtin.grammar.cuts import cuts_from, read_bands, read_cuts
 from chartq_core.planners.builtin.grammar.reading import Condition, Reading, Term, Test, Unclear
 from chartq_core.planners.builtin.grammar.subjects import (
     condition,
@@ -29,6 +29,7 @@ def read_ranges(
 ) -> None:
     """`focus` holds the numbers that the conversation is about, for a bare "above 10"."""
     read_cuts(sentence, reading)
+    read_bands(sentence, reading)
     earlier: Condition | None = None
     end = EDGE
     for item in sentence.unused():
@@ -44,7 +45,7 @@ def read_ranges(
             continue
         end = _with_measurement(sentence, comparison, tests[0].link.name)
         made = condition(sentence, comparison.first, end, tests)
-        take_subject(sentence, reading, subject, single=bool(tests[0].values))
+        take_subject(sentence, reading, subject, single=bool(tests[0].values) and not made.exclude)
         rest = sentence.after(end, lambda other: other.cue("group") == "against")
         if earlier:
             _combine(reading, earlier, made, joint)
@@ -77,7 +78,7 @@ def _subject(sentence: Sentence, comparison: Comparison) -> Item:
         counted = following.is_table or (
             (following.cue("row") or following.unknown) and subject is EDGE
         )
-        if counted and not _measurement(sentence, following):
+        if counted and not sentence.measurement(following):
             raise _per_group(sentence, comparison.first, following)
         # "More than 5 bedrooms" names its column last.
         if any(suits(link.name) for link in following.columns):
@@ -111,6 +112,7 @@ def _columns(
         return traits.time_links(lexicon, years=True) or traits.time_like_links(lexicon, "year")
     lead = sentence.before(comparison.first, lambda o: o.filler and o.word not in ("it", "they"))
     if comparison.kind == "equal":
+        lead = sentence.before(comparison.first)
         tables = (link.name for link in lead.links if lead.is_table and not link.name.column)
         return [Link(key, 0.9) for t in tables if (key := traits.key_of_table(t, lexicon))]
     if lead.word in ("it", "they") and sentence.has("aggregate"):
@@ -138,15 +140,10 @@ def _columns(
     return [Link(name, 0.6) for name in next(filter(None, tiers), [])]
 
 
-def _measurement(sentence: Sentence, item: Item) -> frozenset[str] | None:
-    word = singular(item.word)
-    return next((group for group in sentence.lists.measurements if word in group), None)
-
-
 def _with_measurement(sentence: Sentence, comparison: Comparison, name: Name) -> Item:
     """The comparison's last item, with a unit such as "minutes" if the column has no other."""
     following = sentence.after(comparison.last)
-    said = _measurement(sentence, following)
+    said = sentence.measurement(following)
     if not said or _is_dated(comparison):
         return comparison.last
     if any(group != said and group & set(name.words) for group in sentence.lists.measurements):
@@ -176,6 +173,7 @@ def _combine(reading: Reading, earlier: Condition, later: Condition, joint: Item
         reading.terms.append(cuts_from([earlier, later]))
         return
     either = joint.cue("join") == "or"
+    quarters = bool(later.tests[0].span) and len(_points(later.tests[0])) == 3
     merged = [_merged(a, b, either) for a, b in zip(earlier.tests, later.tests, strict=False)]
     if not all(merged) or later.exclude:
         raise Unclear(f'I could not combine "{earlier.text}" with "{later.text}".')
@@ -188,7 +186,7 @@ def _combine(reading: Reading, earlier: Condition, later: Condition, joint: Item
             reading.conditions.append(Condition(later.text, known, exclude=True))
     if points := earlier.tests[0].values:
         unit = {4: "year", 7: "month"}.get(len(str(points[0])), "day")
-        term = Term(later.text, links, marker="by", unit=unit)
+        term = Term(later.text, links, marker="by", unit="quarter" if quarters else unit)
         term.need = "required" if compared else "optional"
         reading.terms.append(term)
 
@@ -215,4 +213,17 @@ def _merged(one: Test, other: Test, either: bool) -> tuple[Test, bool] | None:
 
 
 def _points(test: Test) -> tuple[Point, ...]:
-    return (test.span.min,) if test.span and test.span.min == test.span.max else test.values
+    """A quarter or a half is its months."""
+    if not test.span:
+        return test.values
+    first, last = test.span.min, test.span.max
+    if first == last:
+        return (first,)
+    if (
+        isinstance(first, str)
+        and isinstance(last, str)
+        and len(first) == len(last) == 7
+        and first[:4] == last[:4]
+    ):
+        return tuple(f"{first[:4]}-{m:02}" for m in range(int(first[5:]), int(last[5:]) + 1))
+    return ()

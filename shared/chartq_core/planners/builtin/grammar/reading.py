@@ -98,6 +98,8 @@ class Reading:
     """Aggregates that were given nothing to work on."""
     dropped: set[str] = field(default_factory=set)
     """Parameters to take out of the last chart."""
+    unwanted: list[Term] = field(default_factory=list)
+    """Columns to take out of it."""
     previous: str | None = None
     """The template of the chart that this question changes."""
     kept: dict[str, Any] = field(default_factory=dict)

@@ -98,14 +98,24 @@ def is_share(sentence: Sentence, item: Item) -> bool:
 
     def skip(other: Item) -> bool:
         place = other.word in ("in", "for", "from", "at") and sentence.has("group")
-        subject = other.links and not other.values
+        subject = other.used and _is_predicate(sentence, item) if other.values else other.links
         return bool(other.filler or other.cue("row", "which", "having") or subject) and not place
 
     lead = sentence.before(item, lambda other: skip(other) and not other.cue("group", "hint"))
     following = sentence.after(item)
+    if any(
+        o.values and _is_predicate(sentence, o) for o in sentence.items[sentence.place(item) + 1 :]
+    ):
+        # In "what share of nurses are women", the nurses are the whole.
+        return False
     return _asks_for_shares(sentence, lead) or (
         _asks_for_shares(sentence, following) and following.tokens[0].kind == "word"
     )
+
+
+def _is_predicate(sentence: Sentence, item: Item) -> bool:
+    verb = sentence.before(item, lambda other: other.word in ("in", "from", "a"))
+    return verb.word in sentence.lists.copulas and not sentence.before(verb).columns
 
 
 def _asks_for_shares(sentence: Sentence, item: Item) -> bool:

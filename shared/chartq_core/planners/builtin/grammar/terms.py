@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
-from chartq_core.planners.builtin.grammar.compounds import is_modifier, need_of, qualified
+from chartq_core.planners.builtin.grammar.compounds import (
+    is_modifier,
+    is_participle,
+    need_of,
+    qualified,
+)
 from chartq_core.planners.builtin.grammar.reading import COUNTS, Need, Reading, Term, Unclear
 from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.items import Item, Sentence
@@ -182,18 +187,42 @@ class _TermReader:
         lead, following = self.lead, self.sentence.after(item)
         # A column such as "customer id" stands in where no key leads to the table itself.
         links = [*item.tables, *(replace(link, score=link.score - 0.8) for link in item.columns)]
-        qualifies = following.columns and not (following.used or following.is_table or lead.counts)
+        qualifies = following.columns and not (
+            following.used or following.is_table or lead.counts or is_participle(following)
+        )
         if not qualifies and lead.aggregates and set(lead.meanings) <= _ADDING:
             self._add(item, links, "count")
         elif not qualifies and lead.aggregates and (lead.counts or item.word.endswith("s")):
             raise self._two_steps(item)
         elif not (qualifies or lead.groups) and self._is_listed_with_a_measure(item):
             self._add(item, links, "count")
-        elif not qualifies and lead.groups and not lead.aggregates:
+        elif not qualifies and lead.groups and not (lead.aggregates or self._is_agent(item)):
             self._add(item, links)
         else:
             self.reading.tables.append(item.tables)
             self.mentioned[item] = links
+            lead.marker = lead.marker if qualifies or lead.aggregates else None
+
+    def _is_agent(self, item: Item) -> bool:
+        """As in "loans taken by members over 30", where the members are no group."""
+        sentence = self.sentence
+        by = sentence.before(item, lambda other: other.used and bool(other.values))
+        verb, following = (
+            sentence.before(by),
+            sentence.after(item, lambda o: o.filler and not o.used),
+        )
+        narrowed = by is not sentence.before(item) or (
+            following.used
+            and not following.stop
+            and not following.cue("template", "sort", "direction")
+        )
+        return (
+            by.word == "by"
+            and verb.filler
+            and verb.word not in sentence.lists.grammar
+            and item.word.endswith("s")
+            and narrowed
+        )
 
     def _is_listed_with_a_measure(self, item: Item) -> bool:
         """As in "orders and revenue by month", which asks for two numbers."""
@@ -216,7 +245,7 @@ class _TermReader:
             raise Unclear(
                 f'I cannot divide by "{item.text}". To make groups of it, say where to cut it.'
             )
-        led = lead.groups or lead.aggregates or lead.joined
+        led = lead.groups or lead.aggregates or lead.joined or item.cue("ranked") == "sort"
         need = "required" if led else need_of(self.sentence, item)
         for aggregate in self._aggregates_for(item, links[0]):
             self.lead = lead

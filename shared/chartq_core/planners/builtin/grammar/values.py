@@ -36,7 +36,7 @@ def read_values(sentence: Sentence, reading: Reading, looked_up: Sequence[Held])
         if item.cue("missing") or item.cue("negation") == "without":
             _read_missing(sentence, reading, item)
     for item in sentence.unused():
-        if item.is_table:
+        if item.is_table or (item.tables and sentence.before(item).word == "never"):
             _read_presence(sentence, reading, item)
         elif item.columns:
             read_flag(sentence, reading, item)
@@ -94,7 +94,7 @@ def _read_list(sentence: Sentence, reading: Reading, item: Item) -> None:
     links = boosted(links, last) if last not in listed else links
     tests = [_test(link, listed) for link in {link.name: link for link in links[::-1]}.values()]
     made = condition(sentence, item, last, tests[::-1])
-    take_subject(sentence, reading, subject, single=len(listed) == 1)
+    take_subject(sentence, reading, subject, single=len(listed) == 1 and not made.exclude)
     rest = sentence.after(last, lambda other: is_joint(other) and not other.cue("rest"))
     group = Term(made.text, [test.link for test in made.tests], marker="by")
     if rest.cue("rest"):

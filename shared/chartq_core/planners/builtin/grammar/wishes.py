@@ -5,7 +5,8 @@ from typing import Any
 
 from chartq_core.charts.parameters import Parameter
 from chartq_core.charts.template import Template
-from chartq_core.planners.builtin.grammar.reading import Reading, Wish
+from chartq_core.planners.builtin.grammar.reading import Reading, Term, Wish
+from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.items import Item, Sentence
 from chartq_core.planners.builtin.language.vocabulary import Cue
 
@@ -14,7 +15,7 @@ Templates = Mapping[str, type[Template]]
 
 def read_wishes(sentence: Sentence, reading: Reading, templates: Templates) -> None:
     for item in sentence.unused():
-        if item.cue("rate") and sentence.before(item).values:
+        if item.cue("rate") and _is_worded(sentence, sentence.before(item)):
             # The rate of a value, as in "refund rate", is its share.
             item.cues, item.links = sentence.lexicon.vocabulary.phrases.get(("share",), []), []
         named = [cue.meaning for cue in item.cues if cue.kind == "template"]
@@ -23,6 +24,10 @@ def read_wishes(sentence: Sentence, reading: Reading, templates: Templates) -> N
         lead = sentence.before(item, sentence.is_article)
         if (meant or item.cue("role")) and not lead.used and lead.cue("remove", "negation"):
             reading.dropped |= {cue.meaning for cue in item.cues}
+            lead.used = item.used = True
+            continue
+        if item.columns and lead.cue("remove") and not lead.used and sentence.after(item).stop:
+            reading.unwanted.append(Term(item.text, item.columns))
             lead.used = item.used = True
             continue
         settings, number = _settings(sentence, item, meant)
@@ -40,6 +45,12 @@ def read_wishes(sentence: Sentence, reading: Reading, templates: Templates) -> N
         roles = {p.name for _, cue, p in meant if p.binds and not cue.choice}
         item.cues = [*item.cues, *(Cue("role", role) for role in sorted(roles))]
         item.used = bool(number or ((named or hinted or settings) and not roles))
+
+
+def _is_worded(sentence: Sentence, item: Item) -> bool:
+    """Whether it is a value, or a column of the words yes and no. Neither has a mean."""
+    flags = (traits.yes_and_no(link.name, sentence.lists) for link in item.columns[:1])
+    return bool(item.values) or any(pair and isinstance(pair[0], str) for pair in flags)
 
 
 def _parameters(item: Item, templates: Templates) -> Iterator[tuple[str, Cue, Parameter]]:
@@ -61,7 +72,9 @@ def _settings(
         if numeric and (beside := _number_beside(sentence, item)):
             taken = beside
             factor = sentence.lists.multipliers.get(sentence.after(beside).word, 1)
-            settings[name] = (parameter.name, (beside.number or 0) * factor)
+            other = sentence.lexicon.vocabulary.parameter(name, cue.meaning).with_unit
+            measured = other and _take_unit(sentence, beside, item)
+            settings[name] = ((measured and other) or parameter.name, (beside.number or 0) * factor)
         elif parameter.kind == "values":
             settings[name] = (parameter.name, [])
         elif parameter.kind == "boolean":
@@ -73,9 +86,24 @@ def _settings(
     return settings, taken
 
 
+def _take_unit(sentence: Sentence, number: Item, item: Item) -> bool:
+    unit = sentence.after(number)
+    between = unit is not item and sentence.after(unit) is item
+    if not (between or sentence.measurement(unit)):
+        return False
+    unit.used = True
+    return True
+
+
 def _number_beside(sentence: Sentence, item: Item) -> Item | None:
     """As in "12 bins", "7 day rolling average" or "a line at 100"."""
-    before = sentence.before(item, lambda other: other.cue("unit"))
+    before = sentence.before(item)
+    if (
+        before.cue("unit")
+        or sentence.measurement(before)
+        or (before.links and sentence.before(sentence.before(before)).word == "a")
+    ):
+        before = sentence.before(before)
     after = sentence.after(item, lambda other: other.word in ("of", "=", "at", "over"))
     return next(
         (near for near in (after, before) if near.number is not None and not near.used), None

@@ -114,6 +114,11 @@ class Sentence:
     def is_article(self, item: Item) -> bool:
         return item.word in self.lists.articles
 
+    def measurement(self, item: Item) -> frozenset[str] | None:
+        """The ways to write the unit that the item is, if it is one."""
+        word = singular(item.word)
+        return next((group for group in self.lists.measurements if word in group), None)
+
     def has(self, kind: str) -> str | None:
         return next(filter(None, (item.cue(kind) for item in self.items)), None)
 

@@ -15,6 +15,7 @@ def respell(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
     """Each new token keeps the place of the text that it stands for."""
     held = _inside_names(tokens, lexicon)
     tokens = [t if t in held else _corrected(t, lexicon) for t in tokens]
+    tokens = [t if t in held else _completing(tokens, i, lexicon) for i, t in enumerate(tokens)]
     rewritten: list[Token] = []
     place = 0
     while place < len(tokens):
@@ -85,6 +86,21 @@ def _corrected(token: Token, lexicon: Lexicon) -> Token:
             for other, distance, _ in near:
                 if _is_slip(form, other, distance):
                     return replace(token, text=other)
+    return token
+
+
+def _completing(tokens: list[Token], place: int, lexicon: Lexicon) -> Token:
+    """A word too short to correct alone is clear beside the rest of its phrase: "pie chrt"."""
+    token = tokens[place]
+    if token.kind != "word" or len(token.text) < 2 or is_known(token.text, lexicon):
+        return token
+    before = tokens[place - 1].text if place else None
+    after = tokens[place + 1].text if place + 1 < len(tokens) else None
+    for pair in (words for words in lexicon.vocabulary.phrases if len(words) == 2):
+        meant = pair[1] if pair[0] == before else pair[0] if pair[1] == after else ""
+        alike = meant[:1] == token.text[0] or sorted(meant) == sorted(token.text)
+        if alike and len(meant) > 1 and OSA.distance(token.text, meant) == 1:
+            return replace(token, text=meant)
     return token
 
 

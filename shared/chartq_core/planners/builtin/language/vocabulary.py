@@ -40,6 +40,10 @@ class ParameterWords(_Strict):
     """It holds raw values unless this parameter is filled."""
     same_as: list[str] = []
     """If it is needed and has no field, it takes that of the first of these that has one."""
+    with_unit: str | None = None
+    """The parameter that takes its number where that has a unit, as in "10 year bins"."""
+    replaces: list[str] = []
+    """Parameters of the last chart that cannot stay beside it."""
     values_of: str | None = None
     """The field parameter whose values it lists."""
 
@@ -57,6 +61,8 @@ class TemplateWords(_Strict):
     """Sets of optional parameters, one of which must be filled."""
     implies: str | None = None
     """The aggregate that it computes of its own accord."""
+    adds: bool = False
+    """Its parts are added up, so a number with no aggregate is summed."""
     single: bool = False
     """It draws one figure, and no groups."""
     whole: bool = False
@@ -75,6 +81,8 @@ class Lists(_Strict):
     requests: frozenset[str] = frozenset()
     adjectives: frozenset[str] = frozenset()
     auxiliaries: frozenset[str] = frozenset()
+    bands: frozenset[str] = frozenset()
+    copulas: frozenset[str] = frozenset()
     articles: frozenset[str] = frozenset()
     nouns: frozenset[str] = frozenset()
     synonyms: list[list[str]] = []

@@ -1,0 +1,36 @@
+"""Refuse the best call where it is only the least bad."""
+
+from chartq_core.data.relations import fans_out
+from chartq_core.planners.builtin.choosing.binding import Binding, counts_ones
+from chartq_core.planners.builtin.choosing.grounding import Grounding, fields_of
+from chartq_core.planners.builtin.grammar.reading import Reading, Unclear
+from chartq_core.planners.builtin.language.lexicon import Lexicon
+from chartq_core.planners.builtin.language.linking import FULL
+
+
+def check_fit(reading: Reading, grounding: Grounding, binding: Binding, lexicon: Lexicon) -> None:
+    """Raises `Unclear`. A doubt comes first, since its answer may change the call."""
+    if not grounding.doubts:
+        _check_tables(reading, grounding, lexicon)
+        _check_count(grounding, binding)
+
+
+def _check_tables(reading: Reading, grounding: Grounding, lexicon: Lexicon) -> None:
+    """A table that was named in full, and is out of reach, would be left out unnoticed."""
+    reachable = fields_of(lexicon, grounding.root.name)
+    for links in (*reading.tables, *(term.links for term in reading.terms)):
+        tables = [link.name for link in links if link.score >= FULL]
+        if tables and not any(name.column or name in reachable for name in tables):
+            raise Unclear(f'No keys link "{tables[0].written}" to "{grounding.root.name}".')
+
+
+def _check_count(grounding: Grounding, binding: Binding) -> None:
+    fields = [use.field for _, use in binding.filled if use.field]
+    if counts_ones(binding) and all(slot.parameter.binds != "date" for slot, _ in binding.filled):
+        raise Unclear(
+            f'Each "{fields[0].label}" is in one row, so every count would be one. '
+            "Say which number to show."
+        )
+    uncounted = any(term.aggregate and choice is None for term, choice in grounding.terms)
+    if uncounted and any(fans_out(field.path) for field in fields):
+        raise Unclear("That could count the rows of more than one table. Say what to count.")
