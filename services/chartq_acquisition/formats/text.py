@@ -33,8 +33,6 @@ def open_text(path: Path, encoding: str | None, notes: list[str]) -> Iterator[Te
 
 
 def _encoding(path: Path) -> str:
-    import chardet
-
     # Only bytes outside ASCII tell encodings apart, and the first may come late.
     with path.open("rb") as file:
         blocks = iter(partial(file.read, _BLOCK), b"")
@@ -42,6 +40,10 @@ def _encoding(path: Path) -> str:
         sample += file.read(_BLOCK)
     if b"\0" not in sample:
         sample = b"".join(line for line in sample.splitlines(True) if not line.isascii())
+    if not sample:
+        return "utf-8"
+    import chardet  # It takes 0.15 s to start, which a file of plain ASCII is spared.
+
     rich = sum(byte > 127 for byte in set(sample)) >= _ALPHABET
     found = chardet.detect(sample, include_encodings=_USUAL + _OTHER_SCRIPTS * rich)["encoding"]
     return found or "utf-8"
