@@ -122,16 +122,33 @@ def test_corrections_at_once_all_apply_and_each_only_once(read):
     assert {column.type for column in package.catalog.tables[0].columns} == {"string"}
 
 
-def test_sweep_removes_only_what_is_old_and_unused(read):
+def test_sweep_removes_what_killed_processes_left_and_nothing_else(read):
     store, long_ago = read.runtime.store, (time.time() - 100,) * 2
     with store.scratch() as busy:
-        fresh, old, killed = store.inbox("fresh"), store.inbox("old"), busy.with_name("killed")
-        for folder in (fresh, old, killed):
-            folder.mkdir()
-        for folder in (busy, old, killed):
-            os.utime(folder, long_ago)
+        old, fresh = store.inbox("a" * 24) / "0", store.inbox("b" * 24) / "0"
+        killed = busy.with_name(f"chartq-{'c' * 24}") / "0"
+        users = [store.inbox("2024") / "1", store.inbox("d" * 24) / "letter.txt"]
+        users += [busy.with_name(name) / "0" for name in ("chartq-ideas", "tmpabcd1234")]
+        for file in (old, fresh, killed, *users):
+            file.parent.mkdir()
+            file.touch()
+        for file in (old, *users):
+            os.utime(file, long_ago)
+            os.utime(file.parent, long_ago)
         store.sweep(older_than_s=50)
-        assert [f.exists() for f in (busy, fresh, old, killed)] == [True, True, False, False]
+        assert all(path.exists() for path in (busy, fresh, *users))
+        assert not old.parent.exists()
+        assert not killed.parent.exists()
+
+
+def test_a_scratch_folder_is_never_swept_as_it_is_made(read):
+    def work(_):
+        with read.runtime.store.scratch() as folder:
+            read.runtime.store.sweep(older_than_s=0)
+            return folder.exists()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert all(pool.map(work, range(200)))
 
 
 def test_a_package_of_format_1_opens_and_can_be_corrected(read):

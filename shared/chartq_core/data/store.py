@@ -4,11 +4,11 @@ import fcntl
 import hashlib
 import os
 import re
+import secrets
 import shutil
-import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,6 +18,9 @@ from chartq_core.identity import Identity
 
 _RETIRED_FOR_S = 24 * 3600
 """A replaced table stays this long, for the queries that began on its version."""
+# The storage may be a folder in which the user has an `inbox` or `scratch` of their own.
+_OWN_INBOX = re.compile(r"[0-9a-f]{24}")
+_OWN_SCRATCH = re.compile(r"chartq-[0-9a-f]{24}")
 
 
 class Store:
@@ -35,24 +38,33 @@ class Store:
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """A folder on the packages' file system, so that moving out of it is atomic."""
-        folder = Path(tempfile.mkdtemp(dir=self._private("scratch")))
-        try:
-            with _locked(folder):
-                yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
+        self._sweep_scratch()
+        folder = self._private("scratch") / f"chartq-{secrets.token_hex(12)}"
+        with ExitStack() as held:
+            with _locked(folder.parent):  # So that no sweep lists it before it is locked.
+                folder.mkdir(mode=0o700)
+                held.enter_context(_locked(folder))
+            held.callback(shutil.rmtree, folder, ignore_errors=True)
+            yield folder
 
     def sweep(self, older_than_s: float) -> None:
-        """Remove the inbox and scratch folders that nothing has written to for this long.
+        """Remove what killed processes left. An inbox has no lock, so it must also be this old."""
+        self._sweep_scratch()
+        for folder in _named(self.root / "inbox", _OWN_INBOX):
+            with suppress(OSError):  # Removed meanwhile.
+                files = list(folder.iterdir())
+                written = max(path.lstat().st_mtime for path in (folder, *files))
+                uploaded = all(file.name.isdecimal() and file.is_file() for file in files)
+                if uploaded and time.time() - written >= older_than_s:
+                    shutil.rmtree(folder)
 
-        A scratch folder that is in use is locked, and stays however old it is.
-        """
-        for folder in (*self.root.glob("inbox/*"), *self.root.glob("scratch/*")):
-            with suppress(OSError):  # In use, or removed meanwhile.
-                written = max(path.lstat().st_mtime for path in (folder, *folder.iterdir()))
-                if time.time() - written >= older_than_s:
-                    with _locked(folder, wait=False):
-                        shutil.rmtree(folder)
+    def _sweep_scratch(self) -> None:
+        folders = []
+        with suppress(OSError), _locked(self.root / "scratch"):
+            folders = _named(self.root / "scratch", _OWN_SCRATCH)
+        for folder in folders:
+            with suppress(OSError), _locked(folder, wait=False):  # In use, or removed meanwhile.
+                shutil.rmtree(folder)
 
     def _private(self, name: str) -> Path:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -145,6 +157,10 @@ def _replace(current: Package, revised: Package) -> None:
     for file in current.folder.glob("*.parquet"):
         if file.name not in new and time.time() - file.stat().st_mtime > _RETIRED_FOR_S:
             file.unlink()
+
+
+def _named(parent: Path, pattern: re.Pattern[str]) -> list[Path]:
+    return [path for path in parent.glob("*") if pattern.fullmatch(path.name)]
 
 
 @contextmanager
