@@ -117,6 +117,40 @@ def test_the_first_foreign_letter_may_come_late(read, encoding, word):
     )
 
 
+SECOND_TABLES = {
+    "as wide": "\nperson,team,hours\nAnn,x,30\nBo,y,20\n",
+    "narrower": ",,\nteam,hours,\nx,30,\ny,20,\n",
+    "wider": "\nperson,team,hours,pay\nAnn,x,30,1\nBo,y,20,2\n",
+    "long": "\n\nperson,team,hours\n" + "Ann,x,30\n" * 2000,
+    "titled, with the same names": f"\nBudget\n{CLEAN}",
+    "headed by years": "\nregion,2023,2024\nEast,5,6\nWest,7,8\n",
+}
+
+
+@pytest.mark.parametrize("second", SECOND_TABLES.values(), ids=SECOND_TABLES)
+def test_a_second_table_is_not_added_to_the_first(read, second):
+    error = read.refusal(CLEAN + second)
+    assert error.code == "several_tables"
+    assert second.strip("\n,").split(",")[0].split()[0] in error.message
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "\nNorth,c,1\nNorth,d,2\n",
+        "\nNorth,c,pending\nNorth,d,2\n",
+        "\nNorth,c,n/a\nSouth,d,2\n",
+        f"\n{HEAD}\nNorth,c,1\nNorth,d,2\n",
+    ],
+)
+def test_a_gap_alone_starts_no_table(read, more):
+    assert len(read(CLEAN + more).rows) == 5
+
+
+def test_a_stray_quote_does_not_change_an_earlier_cell(read):
+    assert read('a,b\n"one\n\ntwo",1\nx,2\n12",3\n').values(0) == ["one\n\ntwo", "x", '12"']
+
+
 def test_options_overrule_the_layout(read):
     assert len(read(CLEAN + "Total,,11\n", keep_rows=True).rows) == 4
     assert read("a,b\nc,d\ne,f\n", header_row=2).rows == [("e", "f")]

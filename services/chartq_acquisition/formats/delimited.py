@@ -21,7 +21,7 @@ from chartq_core.contracts.packages import ReadOptions
 from chartq_core.errors import Invalid, TooLarge
 
 _HEAD_CHARACTERS = 4 * LONGEST_ROW
-_TAIL_BYTES = 8192
+_TAIL_BYTES = 2**23
 _ORIGINS: dict[str, Origin] = {",": "commas", ";": "semicolons"}
 
 
@@ -75,17 +75,26 @@ def _head(file: TextIO, count: int) -> Iterator[str]:
 
 
 def _mark_blank_lines(body: Path, separator: str) -> None:
-    """DuckDB skips blank lines, but near the end they set the footnotes off from the data."""
+    """DuckDB skips blank lines, but near the end they set off footnotes or a second table."""
+    mark = separator.encode()
+    edges = (mark, b"\n", b" ")
     with body.open("r+b") as file:
         start = file.seek(max(0, body.stat().st_size - _TAIL_BYTES))
-        tail = file.read().rstrip(b"\n\x1a")
-
-        def marked(blank: re.Match[bytes]) -> bytes:
-            quoted = tail.count(b'"', blank.end()) % 2
-            return blank[0] if quoted else b"\n" + separator.encode() + b"\n"
-
+        tail = file.read().rstrip(b"\n\x1a") + b"\n"
+        parts = tail.split(b'"') if b"\n\n" in tail else [tail]
+        # Counted from the end, every other part is outside quotes. A stray quote upsets the count,
+        # so the part must also begin and end at the edges of cells.
+        last = len(parts) - 1
+        for index in range(last, -1, -2):
+            part = parts[index]
+            if (
+                b"\n\n" in part
+                and part.endswith(edges)
+                and (index in (0, last) or part.startswith(edges))
+            ):
+                parts[index] = (b"\n" + mark + b"\n").join(re.split(rb"\n\n+", part))
         file.seek(start)
-        file.write(re.sub(rb"\n\n+", marked, tail) + b"\n")
+        file.write(b'"'.join(parts))
         file.truncate()
 
 

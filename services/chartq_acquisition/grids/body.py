@@ -8,6 +8,7 @@ from chartq_acquisition.drafts import Draft, Origin, cell, column_names, counted
 from chartq_acquisition.grids.cells import column_looks, filled, shown
 from chartq_acquisition.grids.footnotes import TAIL_ROWS, TailRow, footnotes
 from chartq_acquisition.grids.header import Header
+from chartq_acquisition.grids.second_table import refuse_second_table
 from chartq_acquisition.grids.staging import Staged
 from chartq_acquisition.grids.totals import totals
 from chartq_acquisition.workbench import Workbench, array
@@ -49,6 +50,8 @@ def grid_draft(
     counts = array([sql("count(*) FILTER (WHERE $test)", test=test) for test in tests])
     ((found,),) = bench.rows(sql("SELECT $counts FROM $table", counts=counts, table=table))
     blanks, repeats, comments, shorts, changes, extras, *used = found
+    if blanks and not options.keep_rows:
+        refuse_second_table(bench, table, cells, header)
     if extras:
         raise _too_many_cells(bench, table, cells)
     unused = {place for place, count in zip(unnamed, used, strict=True) if not count}

@@ -88,7 +88,7 @@ def _first_of_table(rows: list[Row], used: list[int]) -> int:
         if step and count >= usual and _is_data(row, later, column_looks(later, len(row))):
             above = used[step - 1]
             return above if above == index - 1 and len(rows[above]) >= len(row) else index
-        if later and _names_columns(later[0], later[1:]):
+        if later and names_columns(later[0], later[1:]):
             typed = any(
                 kind in ("number", "date") for kind in column_looks(later[1:], len(later[0]))
             )
@@ -132,11 +132,11 @@ def _details_end(rows: list[Row], used: list[int], usual: int) -> bool:
             distinct = (
                 index > before + 1 or len(rows[before]) < len(rows[index]) or "number" in looks
             )
-            return distinct and _names_columns(rows[index], body)
+            return distinct and names_columns(rows[index], body)
     return False
 
 
-def _names_columns(row: Row, body: list[Row]) -> bool:
+def names_columns(row: Row, body: list[Row]) -> bool:
     cells = filled(row)
     if len(cells) < 2 or not body:
         return False
