@@ -19,6 +19,9 @@ cues:
   extreme:
     max: [highest, largest, biggest, greatest, longest, best, latest, newest, most recent]
     min: [lowest, smallest, shortest, worst, earliest]
+  # The extremes that, before a unit of time, pick a period and rank nothing.
+  recency:
+    recency: [latest, newest, most recent, earliest]
   most:
     max: [most, "{has,have,had} more", most often]
     min: [fewest, least, least often]

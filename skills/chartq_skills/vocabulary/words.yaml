@@ -31,6 +31,9 @@ neutral: [view, produce, build, built, made, return, report, belong, involve, af
   quantity, level, type, kind, sort, category, class, point, mark, label, way, metric, measure, size, form, version,
   code, dollar, euro, pound, usd, eur, unit, old, time, period, date, perform, available, single]
 
+# Neutral verbs that, with no object, are true of only some rows: "how many pupils attended".
+selective: [attend, participate, enrol, enroll, register, visit, stay, return, pay, buy, bought, assign]
+
 # Neutral words that narrow the rows when they stand before them, as participles do.
 adjectives: [old, available, single, major, direct]
 

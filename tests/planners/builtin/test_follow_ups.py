@@ -39,6 +39,7 @@ CHANGES = {
         f"add amount (10..]; bar(orders) {SUM} value=amount",
     ),
     "a whole question starts afresh": ("customers by plan", "bar(customers) category=plan"),
+    "a column taken out": ("remove channel", "kpi(orders) aggregate=sum value=amount"),
 }
 
 
@@ -50,6 +51,21 @@ def test_the_last_chart_changes(plan, question, expected):
 def test_a_colour_is_taken_out(plan):
     coloured = ("bar", BARS[1] | {"color": "status"})
     assert written(plan("shop", "remove the colour", coloured)) == f"bar(orders) {SUM} value=amount"
+
+
+def test_all_undoes_a_top(plan):
+    cut = ("bar", BARS[1] | {"top": 2})
+    assert written(plan("shop", "show all channels", cut)) == f"bar(orders) {SUM} value=amount"
+
+
+def test_a_width_replaces_a_number_of_bins(plan):
+    binned = ("histogram", {"table": "orders", "value": "amount", "bins": 12})
+    assert written(plan("shop", "bin size 25", binned)) == "histogram(orders) value=amount width=25"
+
+
+def test_a_line_by_a_category_becomes_bars(plan):
+    line = ("line", {"table": "orders", "x": "ordered", "time_unit": "month"})
+    assert written(plan("shop", "now by channel", line)) == "bar(orders) category=channel"
 
 
 def test_a_chart_that_no_longer_fits_the_data_is_not_built_on(plan):

@@ -244,6 +244,116 @@ CHARTS = {
         "bar(stays) category=ward value=mean_stay",
     ),
     "a cube's count": ("cube", "how many stays by outcome", "bar(stays) category=outcome"),
+    "a bin width": (
+        "staff",
+        "histogram of salary with bins of 20k",
+        "histogram(employees) value=AnnualSalary width=20000",
+    ),
+    "a number with a unit is a width": (
+        "staff",
+        "histogram of age in 10 year bins",
+        "histogram(employees) value=Age width=10",
+    ),
+    "bands of a number": (
+        "staff",
+        "employees by salary band",
+        "bar(employees) category=AnnualSalary grouping={'cuts': [40000, 60000, 80000, "
+        "100000, 120000, 140000, 160000, 180000]}",
+    ),
+    "per row is a mean": (
+        "bikes",
+        "fee per trip by weekday",
+        "bar(trips) aggregate=mean category=started_at time_unit=weekday value=fee",
+    ),
+    "a plural key is counted": (
+        "shop",
+        "visitors by device",
+        "bar(visits) aggregate=distinct category=device value=visitor_id",
+    ),
+    "unique values": (
+        "shop",
+        "unique visitors per week",
+        "line(visits) aggregate=distinct time_unit=week value=visitor_id x=seen",
+    ),
+    "the rate of a value": (
+        "shop",
+        "refund rate by channel",
+        "bar(orders) category=channel color=status layout=percent",
+    ),
+    "a share before its word": (
+        "shop",
+        "web share of orders by status",
+        "bar(orders) category=status color=channel layout=percent",
+    ),
+    "the share of a denial": (
+        "shop",
+        "percentage of orders not refunded by channel",
+        "bar(orders) category=channel color=status layout=percent",
+    ),
+    "the share of a range": (
+        "staff",
+        "what proportion of employees are over 60",
+        "pie(employees) category=Age grouping={'cuts': [61]}",
+    ),
+    "both answers of a flag": (
+        "staff",
+        "average age of remote vs non-remote",
+        "bar(employees) aggregate=mean category=is_remote value=Age",
+    ),
+    "with and without": (
+        "staff",
+        "average age with and without remote",
+        "bar(employees) aggregate=mean category=is_remote value=Age",
+    ),
+    "a count beside a measure": (
+        "bikes",
+        "trips and average fee by quarter",
+        "combo(trips) aggregate2=mean time_unit=quarter value2=fee x=started_at",
+    ),
+    "a verb as the measure": (
+        "staff",
+        "which office pays the most",
+        "bar(employees) aggregate=mean category=Office sort=-value value=AnnualSalary",
+    ),
+    "a period is ranked by its total": (
+        "bikes",
+        "which day had the highest fee",
+        "bar(trips) aggregate=sum category=started_at other=False sort=-value "
+        "time_unit=day top=10 value=fee",
+    ),
+    "a measure before what is ranked": (
+        "shop",
+        "the 2 best selling products in each category",
+        "summary(items) aggregate=sum by=['products.name'] category=products.category "
+        "rank=2 value=quantity",
+    ),
+    "the table's date": ("shop", "earliest order date", "kpi(orders) aggregate=min value=ordered"),
+    "a waterfall adds up": (
+        "shop",
+        "waterfall of euros by entry",
+        "waterfall(ledger) aggregate=sum category=entry value=euros",
+    ),
+    "a slip inside a phrase": (
+        "staff",
+        "number fo employees by office",
+        "bar(employees) category=Office",
+    ),
+    "a line in reverse": (
+        "bikes",
+        "line chart of fee by year, x axis descending",
+        "line(trips) aggregate=sum sort=-label time_unit=year value=fee x=started_at",
+    ),
+    "the number that sorts comes first": (
+        "staff",
+        "average salary and average age by dept, sorted by age",
+        "combo(employees) aggregate=mean aggregate2=mean sort=-value "
+        "value=Age value2=AnnualSalary x=Dept",
+    ),
+    "a key is not counted within its own row": (
+        "bikes",
+        "number of origin ids by origin name",
+        "bar(trips) category=origin_id.name",
+    ),
 }
 CONDITIONS = {
     "a value": ("staff", "only London", "add Office ['London']"),
@@ -307,6 +417,82 @@ CONDITIONS = {
         "shop",
         "customers without orders by plan",
         "add customer_id not [None] for none of customers; bar(customers) category=plan",
+    ),
+    "a plural table is no part of a name": (
+        "shop",
+        "number of customers aged 30-40 by plan",
+        "add age [30..40]; bar(customers) category=plan",
+    ),
+    "an exception keeps its group": (
+        "staff",
+        "average salary by dept for all but IT",
+        "add Dept not ['IT']; bar(employees) aggregate=mean category=Dept value=AnnualSalary",
+    ),
+    "an exception reaches past and": (
+        "staff",
+        "headcount excluding London and employees over 60",
+        "add Age not (60..]; add Office not ['London']; kpi(employees)",
+    ),
+    "the whole of a share": (
+        "staff",
+        "what percentage of managers are women",
+        "add JobTitle ['Manager']; pie(employees) category=Gender",
+    ),
+    "an agent is no group": (
+        "shop",
+        "how many orders were placed by customers from France",
+        "add country ['France']; kpi(orders)",
+    ),
+    "a denial reaches past a preposition": (
+        "staff",
+        "employees not assigned to London by dept",
+        "add Office not ['London']; bar(employees) category=Dept",
+    ),
+    "a decade of ages": ("staff", "only employees in their 30s", "add Age [30..39]"),
+    "a unit picks its column": (
+        "bikes",
+        "only trips shorter than 10 minutes",
+        "add duration_minutes [..10)",
+    ),
+    "over a period is during it": (
+        "bikes",
+        "fee over the last year",
+        "add started_at [2024..2024]; kpi(trips) aggregate=sum value=fee",
+    ),
+    "the past year ends today": (
+        "staff",
+        "only the past year",
+        "add HireDate [2024-05-15..2025-05-14]",
+    ),
+    "months ago": ("staff", "only 3 months ago", "add HireDate [2025-02..2025-02]"),
+    "a half": ("staff", "only the first half of 2024", "add HireDate [2024-01..2024-06]"),
+    "a month of last year": ("staff", "only March last year", "add HireDate [2024-03..2024-03]"),
+    "a month takes the question's year": (
+        "staff",
+        "only 2023 but not in March",
+        "add HireDate [2023..2023]; add HireDate not [2023-03..2023-03]",
+    ),
+    "quarters compared": (
+        "bikes",
+        "fee in Q1 vs Q2 2024",
+        "add started_at ['2024-01', '2024-02', '2024-03', '2024-04', '2024-05', "
+        "'2024-06']; line(trips) aggregate=sum time_unit=quarter value=fee x=started_at",
+    ),
+    "never": (
+        "shop",
+        "how many customers never ordered",
+        "add customer_id not [None] for none of customers; kpi(customers)",
+    ),
+    "any but": ("staff", "headcount in any dept but IT", "add Dept not ['IT']; kpi(employees)"),
+    "having a value": (
+        "staff",
+        "employees with a rating by office",
+        "add Rating not [None]; bar(employees) category=Office",
+    ),
+    "a date as a participle": (
+        "shop",
+        "number of ordered products by category",
+        "add ordered not [None] for any of products; bar(products) category=category",
     ),
 }
 CASES = CHARTS | CONDITIONS

@@ -25,6 +25,8 @@ def is_fragment(reading: Reading, sentence: Sentence, last: str | None) -> bool:
         only = sentence.has("only") or following or reading.wishes
         optional = any(term.need == "optional" and not term.marker for term in reading.terms)
         return bool(only) or not (reading.tables or optional)
+    if last and _widens(sentence):
+        return True
     measures = [term for term in terms if _is_measure(term)]
     if measures and len(terms) > len(measures) and not all(term.roles for term in terms):
         return False
@@ -51,6 +53,8 @@ def continue_from(
         old = [(s, t) for s in slots for t in _terms(s, arguments, root.name, lexicon)]
     except Invalid:
         return
+    if _widens(sentence):
+        reading.dropped |= {"top", "bottom", "other", "rank", "limit"}
     old = [(slot, term) for slot, term in old if not slot.roles & reading.dropped]
     while reading.unwanted:
         names = {link.name for link in reading.unwanted[-1].links}
@@ -72,6 +76,15 @@ def continue_from(
     bound = {name for s in slots for name in (s.name, s.aggregate, s.unit, s.grouping)}
     gone = {"table", "title", *bound, *reading.dropped}
     reading.kept = {name: value for name, value in arguments.items() if name not in gone}
+
+
+def _widens(sentence: Sentence) -> bool:
+    """As "show all regions" does, after the top three."""
+    meant = [item for item in sentence.items if not item.stop and (item.cues or not item.filler)]
+    said = [item for item in meant if not item.cue("follow")]
+    return len(said) == 2 and bool(
+        said[0].cue("all") and said[1].columns and said[1].drawn and not said[1].is_table
+    )
 
 
 def _is_measure(term: Term) -> bool:

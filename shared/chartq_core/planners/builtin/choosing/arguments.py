@@ -137,10 +137,15 @@ def _put_order(
     axes = [pair for pair in binding.filled if pair[0].parameter.binds in _AXES]
     main = min(axes, key=lambda pair: not pair[0].parameter.required, default=None)
     by = order.by or _sort_key(key, main, binding)
+    if by is None:
+        raise Misfit("a sort by a column that it does not show")
     descending = by == "value" if order.descending is None else order.descending
     count, many = (
         order.count,
-        main and not main[1].unit and main[1].field and main[1].field.column.distinct,
+        main
+        and main[1].unit in (None, "day", "week")
+        and main[1].field
+        and main[1].field.column.distinct,
     )
     if order.ranking and order.by == "value" and not count and (many or 0) > _READABLE_RANKING:
         count = _LEADERS
@@ -150,9 +155,10 @@ def _put_order(
             raise Misfit("a top or bottom cut within each group")
         arguments["rank"] = count
         return 0
-    if count and any(
-        use.numeric and use.marker == "by" and use is not main[1] for use in groups if main
-    ):
+    # A sort by value goes by the chart's first number.
+    first = binding.use_in("value")
+    is_other = key and key.numeric and not (first and first.name is key.name)
+    if by == "value" and is_other and "value" in parameters:
         raise Misfit("a ranking by one number and the values of another")
     if count:
         cut = "top" if descending else "bottom"
@@ -173,10 +179,12 @@ def _put_order(
         and main[1].field.column.type != "string"
     ):
         raise Misfit("that order")
-    if "sort" in parameters and by:
+    if "sort" in parameters:
         arguments["sort"] = f"{'-' if descending else ''}{by}"
         return 0.3 * order.ranking
     if running and (descending or by == "value"):
+        raise Misfit("that order")
+    if key and key.field and not (main and main[0].parameter.required):
         raise Misfit("that order")
     return 0 if by == "label" else -0.4
 

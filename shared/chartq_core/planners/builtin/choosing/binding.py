@@ -105,6 +105,7 @@ def _as_asked(slot: Slot, use: Use, offered: set[str]) -> float:
     if asked := use.roles & offered:
         return 0.6 if asked & slot.roles else -1
     score = slot.words.bias + 0.3 * (use.was == slot.name)
+    score += 0.1 * ("sort" in use.roles and use.is_measure and slot.name == "value")
     if use.roles - {"sort", "x", "y"}:
         score -= 0.3 if slot.parameter.binds != "series" else 0.1
     if use.marker in ("grouped", "split") and "color" in slot.roles:

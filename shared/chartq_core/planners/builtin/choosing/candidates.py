@@ -105,6 +105,14 @@ def _candidates(
         if template.name not in reading.named:
             # A narrow question wants a figure more than it wants a spread.
             extra -= 0.15 * bool(words.implies and own.conditions)
+            # A line does not stay a line once its time gives way to a category.
+            extra -= any(
+                slot.parameter.binds == "axis"
+                and use.was
+                and use.field
+                and use.field.column.role == "category"
+                for slot, use in binding.filled
+            )
         score = start + binding.score + extra + _sense(template, binding, lexicon)
         yield Candidate(score, template.name, arguments | values, own, binding)
 

@@ -3,7 +3,8 @@
 from chartq_core.data.relations import fans_out
 from chartq_core.planners.builtin.choosing.binding import Binding, counts_ones
 from chartq_core.planners.builtin.choosing.grounding import Grounding, fields_of
-from chartq_core.planners.builtin.grammar.reading import Reading, Unclear
+from chartq_core.planners.builtin.grammar.reading import COUNTS, Reading, Unclear
+from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.lexicon import Lexicon
 from chartq_core.planners.builtin.language.linking import FULL
 
@@ -13,6 +14,7 @@ def check_fit(reading: Reading, grounding: Grounding, binding: Binding, lexicon:
     if not grounding.doubts:
         _check_tables(reading, grounding, lexicon)
         _check_count(grounding, binding)
+        _check_ranking(reading, binding, lexicon)
 
 
 def _check_tables(reading: Reading, grounding: Grounding, lexicon: Lexicon) -> None:
@@ -34,3 +36,23 @@ def _check_count(grounding: Grounding, binding: Binding) -> None:
     uncounted = any(term.aggregate and choice is None for term, choice in grounding.terms)
     if uncounted and any(fans_out(field.path) for field in fields):
         raise Unclear("That could count the rows of more than one table. Say what to count.")
+
+
+def _check_ranking(reading: Reading, binding: Binding, lexicon: Lexicon) -> None:
+    if not (reading.order and reading.order.ranking):
+        return
+    by_rows = any(
+        "sort" in t.roles
+        and t.links
+        and not t.aggregate
+        and t.need == "required"
+        and traits.is_measure(t.links[0].name)
+        for t in reading.terms
+    )
+    if by_rows and any(term.aggregate in COUNTS and not term.links for term in reading.terms):
+        raise Unclear("To rank rows and then count them takes two steps, and I can do one.")
+    # Bars are ranked by their totals, which says nothing of one part's share of each.
+    shares = any(lexicon.vocabulary.templates[name].whole for name in reading.hinted)
+    parted = any(slot.parameter.binds == "series" for slot, _ in binding.filled)
+    if shares and parted:
+        raise Unclear("I cannot rank groups by a share. Ask for the shares by group.")

@@ -99,7 +99,9 @@ class _Grounder:
         hosts += [k.name.table for m in self.reading.tables for k in m if k.score >= m[0].score]
         result.score -= 0.6 * (bool(hosts) and not any(table is result.root for table in hosts))
         result.score -= sum(
-            c.absent and not choice.field.path for c, _, choice in result.conditions
+            1 if c.absent else 0.3 * c.presence
+            for c, _, choice in result.conditions
+            if not choice.field.path
         )
         for place, mention in enumerate(self.reading.tables):
             own = max((k.score for k in mention if k.name.table is result.root), default=0)

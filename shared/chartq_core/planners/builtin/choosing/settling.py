@@ -31,8 +31,18 @@ def _with_rates(uses: list[Use], grounding: Grounding, lexicon: Lexicon) -> list
         if not (term.per and choice):
             continue
         name = choice.link.name
+        if (
+            traits.is_measure(name)
+            and not traits.is_discrete(name)
+            and any(use.numeric and not use.per for use in uses)
+        ):
+            raise Unclear(f'I cannot divide by "{term.text}".')
         entity = name.column is None or traits.is_key(name, lexicon.vocabulary.lists)
-        others = (t for t, _ in grounding.terms if t is not term and t.marker and not t.roles)
+        others = (
+            t
+            for t, _ in grounding.terms
+            if t is not term and t.marker not in (None, "against") and not t.roles
+        )
         if not (entity and any(other.need == "required" and not other.joined for other in others)):
             continue
         numbers = [use for use in uses if use.is_measure and use.numeric]
@@ -85,7 +95,7 @@ def _with_counts(uses: list[Use], reading: Reading, lexicon: Lexicon) -> list[Us
         rows = Use(None, None, "count", roles=use.roles, need=use.need)
         groups = [other for other in uses if not other.is_measure and other.need != "spare"]
         measured = any(other.is_measure for other in uses if other is not use)
-        if any(group.name is use.name for group in groups):
+        if any(group.name is use.name or (plain and _determines(group, use)) for group in groups):
             new = rows
         elif plain and use.numeric:
             marker = use.marker or ("by" if charting and len(uses) == 1 else None)
@@ -103,6 +113,18 @@ def _with_counts(uses: list[Use], reading: Reading, lexicon: Lexicon) -> list[Us
             new = replace(use, aggregate="distinct")
         uses = _swapped(uses, use, new)
     return merged(uses)
+
+
+def _determines(group: Use, counted: Use) -> bool:
+    """Whether each group is one row that the counted key points to, and so has one such key."""
+    if not (group.name and group.field and counted.field) or counted.field.path:
+        return False
+    keys = [hop.key.fields for hop in group.field.path if hop.up]
+    return (
+        len(group.field.path) == 1
+        and keys == [(counted.field.column.name,)]
+        and traits.is_unique(group.name)
+    )
 
 
 def _stands_for_rows(use: Use, lexicon: Lexicon) -> bool:
@@ -147,7 +169,7 @@ def _implied_measure(aggregate: str, grounding: Grounding, lexicon: Lexicon) -> 
 def _with_ranking(uses: list[Use], reading: Reading) -> list[Use]:
     if not (reading.order and reading.order.ranking):
         return uses
-    keys = [use for use in uses if use.aggregate or use.numeric]
+    keys = [use for use in uses if use.aggregate or (use.numeric and not use.joined)]
     if keys and not any("sort" in use.roles for use in uses):
         uses = _swapped(
             uses, keys[-1], replace(keys[-1], roles=keys[-1].roles | {"sort"}, marker=None)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from chartq_core.planners.builtin.grammar.reading import Need
+from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.items import Item, Sentence
 from chartq_core.planners.builtin.language.linking import FULL, Link
 
@@ -44,6 +45,15 @@ def qualified(sentence: Sentence, item: Item) -> list[Link]:
         for link in item.columns
     )
     return sorted(raised, key=lambda link: -link.score)
+
+
+def is_adjective(sentence: Sentence, item: Item) -> bool:
+    """As in "discounted orders": a condition on a number, which does not say where to cut it."""
+    name, following = item.columns[0].name, sentence.after(item)
+    derived = item.word.endswith(("ed", "able")) and item.word not in name.words
+    describes = following.links or following.cue("row")
+    measure = traits.is_measure(name) and not traits.yes_and_no(name, sentence.lists)
+    return bool(derived and describes and measure and not item.plain and len(item.tokens) == 1)
 
 
 def is_participle(item: Item) -> bool:

@@ -4,17 +4,20 @@ from chartq_core.planners.builtin.grammar.reading import COUNTS, Reading, Term, 
 from chartq_core.planners.builtin.grammar.subjects import condition, is_joint, is_share
 from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.items import Item, Sentence
+from chartq_core.planners.builtin.language.lexicon import Name
 from chartq_core.planners.builtin.language.linking import FULL, Link
 
 
 def read_flag(sentence: Sentence, reading: Reading, item: Item) -> None:
     """A column of yes and no that describes the rows, as in "churned customers"."""
-    if not (links := flag_links(sentence, item)):
-        return
+    links = flag_links(sentence, item)
     lead = sentence.before(item, lambda other: other.filler and not other.cues)
     following = sentence.after(item, lambda other: other.word in ("is", "="))
     answer = following.word in sentence.lists.affirmative | sentence.lists.negative
-    if _read_both_answers(sentence, reading, item, links):
+    if both := _both_answers(sentence, item, links[0].name):
+        for other in both:
+            other.used = True
+        reading.terms.append(Term(item.text, links, marker="by"))
         return
     counted = bool(lead.links) and sentence.before(lead).cue("aggregate") in COUNTS
     # "Smokers" are the rows with a yes, where the column is "smoker".
@@ -27,7 +30,7 @@ def read_flag(sentence: Sentence, reading: Reading, item: Item) -> None:
     if not (answer or describes) or following.cue("rate") or lead.cue("group", "role", "parameter"):
         return
     if is_share(sentence, item):
-        item.used = True
+        condition(sentence, item, item, [])
         reading.terms.append(Term(item.text, links, marker="split"))
         return
     made = condition(sentence, item, following if answer else item, [])
@@ -44,15 +47,14 @@ def flag_links(sentence: Sentence, item: Item) -> list[Link]:
     return [link for link in sure if traits.yes_and_no(link.name, sentence.lists)]
 
 
-def _read_both_answers(sentence: Sentence, reading: Reading, item: Item, links: list[Link]) -> bool:
-    """As in "smokers vs non-smokers"."""
+def _both_answers(sentence: Sentence, item: Item, name: Name) -> list[Item]:
+    """The words of "smokers vs non-smokers" or "with and without insurance", if it is in such."""
+    joint = sentence.before(denial := sentence.before(item))
+    if denial.cue("negation") and is_joint(joint) and sentence.before(joint).cue("having"):
+        return [joint, denial, item]
     joint = sentence.after(item, lambda other: other.is_table)
-    denial = sentence.after(joint)
-    again = sentence.after(denial)
-    if not (is_joint(joint) and denial.cue("negation") and flag_links(sentence, again)[:1]):
-        return False
-    if flag_links(sentence, again)[0].name is not links[0].name:
-        return False
-    item.used = joint.used = denial.used = again.used = True
-    reading.terms.append(Term(item.text, links, marker="by"))
-    return True
+    again = sentence.after(denial := sentence.after(joint))
+    same = any(link.name is name for link in again.columns)
+    return (
+        [item, joint, denial, again] if is_joint(joint) and denial.cue("negation") and same else []
+    )

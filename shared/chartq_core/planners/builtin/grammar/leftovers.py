@@ -1,6 +1,7 @@
 """Find the parts of a question that no pass explained, and that could change the numbers."""
 
 from chartq_core.planners.builtin.language.items import Item, Sentence
+from chartq_core.planners.builtin.language.tokens import stem
 
 _MAY_BE_IDLE = {"follow", "only", "having", "which", "all", "about", "filter", "range", "sort_key"}
 """The kinds of cue that change nothing where no pass had a use for them."""
@@ -24,11 +25,20 @@ def _matters(sentence: Sentence, item: Item) -> bool:
     if item.cue("join") == "or":
         # Filters combine with "and" only.
         return sentence.before(item).used and not sentence.before(item).drawn
+    if item.word == "than" or (
+        item.word.endswith("same")
+        and sentence.after(item).columns
+        and not sentence.before(item).stop
+    ):
+        # A comparison of rows with each other.
+        return True
     if item.cue("movement"):
         return _asks_for_a_difference(sentence, item)
     if item.plain and not item.cue("negation"):
         neutral = item.tokens[0].stem in sentence.lexicon.vocabulary.neutral
-        return neutral and (_is_in_slot(sentence, item) or _describes_rows(sentence, item))
+        return neutral and any(
+            test(sentence, item) for test in (_is_in_slot, _describes_rows, _selects_rows)
+        )
     if item.unknown:
         return item.quoted or not _names_the_rows(sentence, item)
     # With no number after them, these only link two terms: "sales over the year", "x = price".
@@ -62,6 +72,18 @@ def _describes_rows(sentence: Sentence, item: Item) -> bool:
     adjective = item.word.endswith("ed") or item.word in sentence.lists.adjectives
     opens = lead.stop or lead.cue("aggregate", "group", "only", "negation") or lead.word in _OPENERS
     return bool(adjective and opens and (following.is_table or following.cue("row")))
+
+
+def _selects_rows(sentence: Sentence, item: Item) -> bool:
+    """A verb with no object, as in "guests who stayed", links nothing: it keeps some of them."""
+    lead = sentence.before(
+        item, lambda other: other.word in sentence.lists.auxiliaries | sentence.lists.copulas
+    )
+    following = sentence.after(item)
+    alone = following.stop or following.cue("group") in ("by", "per", "split")
+    selective = item.tokens[0].stem in map(stem, sentence.lists.selective)
+    relative = lead.cue("which", "having") or lead.word == "that"
+    return bool(alone and (relative or (selective and (lead.is_table or lead.cue("row")))))
 
 
 def _asks_for_a_difference(sentence: Sentence, item: Item) -> bool:

@@ -26,6 +26,8 @@ def read_order(sentence: Sentence, reading: Reading) -> None:
 
 def _read_ranking(sentence: Sentence, reading: Reading, item: Item) -> None:
     number = _count_for(sentence, item)
+    if item.cue("recency") and sentence.after(item, lambda other: other is number).cue("unit"):
+        raise Unclear(f'Name the period that "{item.text}" means, such as a year or "last month".')
     following = sentence.after(number if number is sentence.after(item) else item)
     if item.cue("first") and number is EDGE:
         return
@@ -33,7 +35,7 @@ def _read_ranking(sentence: Sentence, reading: Reading, item: Item) -> None:
         item.cues = [Cue("aggregate", item.cue("extreme") or "max")]
         return
     order = reading.order = reading.order or Order()
-    if order.count and (item.cue("top") or number is not EDGE or following.cue("unit")):
+    if order.count and (item.cue("top") or number is not EDGE):
         raise Unclear(f'I can make one ranking, and "{item.text}" is a second.')
     order.ranking, number.used, item.used = True, True, True
     if end := item.cue("top", "extreme", "most", "commonest"):
@@ -45,12 +47,25 @@ def _read_ranking(sentence: Sentence, reading: Reading, item: Item) -> None:
         following.stop or following.cue("group") or following.word == "in"
     ):
         _rank_by_verb(sentence, verb, item)
-    if item.cue("most") and (following.is_table or following.cue("row")):
+    things = following.word.endswith("s") and not any(
+        traits.is_measure(k.name) for k in following.columns[:1]
+    )
+    if item.cue("most") and (
+        following.is_table or following.cue("row") or (things and following.columns)
+    ):
         item.cues, item.used = [Cue("aggregate", "count")], False
     elif number is not EDGE or item.cue("top", "commonest"):
         ranked = sentence.after(
             number if number is not EDGE else item, lambda o: o is item or o.filler
         )
+        if (
+            ranked.columns
+            and not ranked.is_table
+            and traits.is_measure(ranked.links[0].name)
+            and sentence.after(ranked).is_table
+        ):
+            # "The top revenue stores".
+            ranked = sentence.after(ranked)
         if ranked.is_table or (ranked.columns and not traits.is_measure(ranked.links[0].name)):
             ranked.cues = [*ranked.cues, Cue("ranked", "x")]
     if (
@@ -88,6 +103,9 @@ def _asks_which(sentence: Sentence, item: Item, reading: Reading) -> bool:
     """Whether it ranks, as in "the town with the highest rent", rather than aggregates."""
     if reading.order or sentence.after(item).cue("aggregate"):
         return True
+    if sentence.after(item).cue("unit") and not sentence.after(item).links:
+        # "The best month for sales".
+        return True
     lead = sentence.before(item, sentence.is_article)
     holds = lead.cue("having") or lead.word in sentence.lists.auxiliaries
     earlier, later = sentence.items[: sentence.place(item)], sentence.items[sentence.place(item) :]
@@ -96,7 +114,9 @@ def _asks_which(sentence: Sentence, item: Item, reading: Reading) -> bool:
             # "The town with the highest rent in each region" keeps one town for each.
             reading.order = Order(count=1)
         return bool(reading.order)
-    return any(other.links for other in earlier) and bool(holds or sentence.has("which"))
+    return any(other.links or other.cue("unit") for other in earlier) and bool(
+        holds or sentence.has("which")
+    )
 
 
 def _read_sort(sentence: Sentence, reading: Reading, anchor: Item) -> None:
@@ -136,7 +156,7 @@ def _opening(sentence: Sentence, direction: Item) -> Item:
     """The verb of a later clause such as "and list the names in descending order"."""
     item = direction
     while not (item := sentence.before(item)).stop:
-        if item.word in sentence.lists.requests:
+        if item.word.removesuffix("ing") in sentence.lists.requests:
             asked = any(other.links for other in sentence.items[: sentence.place(item)])
             return item if asked else direction
         if not _belongs(sentence, item):
@@ -148,7 +168,7 @@ def _belongs(sentence: Sentence, item: Item) -> bool:
     if item.cue("template"):
         return item.word in _MARKS
     if item.cue("group"):
-        return item.word == "by"
+        return item.word in ("by", "as per", "according to", "based on")
     if item.cue("join", "having", "only", "negation", "compare") or item.values:
         return item.word == "to"
     sorting = item.cue("direction", "alphabet", "sort", "sort_key", "aggregate", "unit", "row")

@@ -122,14 +122,18 @@ def _columns(
         # "Customers who spent over 500" is about a total for each.
         raise _per_group(sentence, verb, comparison.last)
     # A bare "over 65" is about age where it describes someone, or else about the measure at hand.
-    measures = [name for name in lexicon.columns.values() if traits.is_measure(name)]
+    numbers = filter(traits.is_measure, lexicon.columns.values())
+    measures = [name for name in numbers if not traits.yes_and_no(name, sentence.lists)]
     ages = {stem(word) for word in sentence.lists.implied}
     young = (comparison.operand.number or 0) <= _OLDEST
     implied = [name for name in measures if young and name.major <= ages]
     said = {k.name for item in sentence.items for k in item.columns[:1] if not item.is_table}
     owners = {link.name.table.name for link in lead.links if lead.is_table}
     describes = owners or lead.cue("row", "group", "which") or lead.values
+    following = sentence.after(comparison.last)
+    unit = sentence.measurement(following) if following.word != "s" else None
     tiers = (
+        [name for name in measures if unit and unit & set(name.words) and "year" not in unit],
         [name for name in implied if describes and (name.table.name in owners or not owners)],
         [n for n in measures if n in said and (n.table.name in owners or not owners)],
         [name for name in measures if name in focus],

@@ -47,6 +47,9 @@ def condition(sentence: Sentence, first: Item, last: Item, tests: list[Test]) ->
         item.used = True
     made = Condition(sentence.written(first, last), tests)
     current, crossed = first, False
+    if (but := sentence.before(first)).word == "but":
+        # "Any office but London".
+        made.exclude = sentence.before(sentence.before(but)).word.endswith(("any", "all", "every"))
     while not (current := sentence.before(current)).stop:
         if (kind := current.cue("negation", "remove")) and not current.used:
             current.used = True
@@ -58,7 +61,7 @@ def condition(sentence: Sentence, first: Item, last: Item, tests: list[Test]) ->
         if current.cue("join") == "and" and _continues_an_exception(sentence, current, first):
             made.exclude = True
             return made
-        if current.cue("group", "aggregate", "join", "template") or current.values:
+        if current.cue("group", "aggregate", "template") or is_joint(current) or current.values:
             break
         crossed = crossed or current.is_table or current.word in sentence.lists.auxiliaries
         if current.cue("compare") == "equal":
@@ -98,8 +101,13 @@ def is_share(sentence: Sentence, item: Item) -> bool:
 
     def skip(other: Item) -> bool:
         place = other.word in ("in", "for", "from", "at") and sentence.has("group")
+        denies = other.cue("negation") == "not" and other is sentence.before(item)
+        adds = other.cue("aggregate") == "sum"
         subject = other.used and _is_predicate(sentence, item) if other.values else other.links
-        return bool(other.filler or other.cue("row", "which", "having") or subject) and not place
+        return (
+            bool(other.filler or other.cue("row", "which", "having") or denies or adds or subject)
+            and not place
+        )
 
     lead = sentence.before(item, lambda other: skip(other) and not other.cue("group", "hint"))
     following = sentence.after(item)

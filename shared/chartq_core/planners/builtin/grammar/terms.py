@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from chartq_core.planners.builtin.grammar.compounds import (
+    is_adjective,
     is_modifier,
     is_participle,
     need_of,
@@ -101,11 +102,13 @@ class _TermReader:
             flag.aggregate, flag.need = "mean", "required"
         elif item.cue("every", "time", "unit") and not self._is_quantity(item):
             self._time(item)
+        elif item.word == "date" and not item.links and (self.lead.marker or self.lead.aggregates):
+            return self._date(item)
         elif item.cue("row") and not (item.links and item.links[0].score >= FULL):
             self._rows(item)
         elif item.is_table and not _is_measure_too(item):
             self._table(item)
-        elif item.columns:
+        elif item.columns and not is_adjective(self.sentence, item):
             self._column(item)
         else:
             return False
@@ -171,10 +174,16 @@ class _TermReader:
         # "Average daily sales" is a mean of sums, though "average daily temperature" is not.
         following = self.sentence.after(item)
         usual = (traits.usual_aggregate(k.name, self.sentence.lists) for k in following.columns)
-        if "mean" in self.lead.meanings and next(usual, None) == "sum":
+        if set(self.lead.meanings) - _ADDING and next(usual, None) == "sum":
             raise self._two_steps(following)
         # "Monthly" leaves the lead to the column that comes next.
         self.reading.terms.append(Term(item.text, links, marker="by", unit=unit))
+
+    def _date(self, item: Item) -> bool:
+        """For "by date" or "the earliest date", where no column has the word in its name."""
+        if links := traits.time_links(self.sentence.lexicon, years=False):
+            self._add(item, links, next(iter(self.lead.meanings), None))
+        return bool(links)
 
     def _rows(self, item: Item) -> None:
         if self.lead.aggregates and set(self.lead.meanings) <= _ADDING:
@@ -287,6 +296,8 @@ class _TermReader:
                 term.aggregate, term.need = aggregate, "required"
             elif aggregate in COUNTS or item.cue("sorted"):
                 self._add(item, self.mentioned.get(previous, []), "count")
+            elif self.lead.marker == "against":
+                raise Unclear(f'I cannot compare groups with the overall "{item.text}".')
             else:
                 self.reading.loose.append(aggregate)
         self.lead = _Lead()

@@ -1,11 +1,11 @@
-"""Read conditions that name values: "in France", "not paid", "with no rating", "who churned"."""
+"""Read conditions that name values: "in France", "not paid", "name contains mill"."""
 
 from collections.abc import Sequence
 
 from chartq_core.contracts.filters import IntervalRange
+from chartq_core.planners.builtin.grammar.existence import read_known, read_missing, read_presence
 from chartq_core.planners.builtin.grammar.flags import flag_links, read_flag
 from chartq_core.planners.builtin.grammar.reading import (
-    Condition,
     Reading,
     Term,
     Test,
@@ -34,12 +34,14 @@ def read_values(sentence: Sentence, reading: Reading, looked_up: Sequence[Held])
             _read_list(sentence, reading, item)
     for item in sentence.unused():
         if item.cue("missing") or item.cue("negation") == "without":
-            _read_missing(sentence, reading, item)
+            read_missing(sentence, reading, item)
     for item in sentence.unused():
         if item.is_table or (item.tables and sentence.before(item).word == "never"):
-            _read_presence(sentence, reading, item)
-        elif item.columns:
+            read_presence(sentence, reading, item)
+        elif flag_links(sentence, item):
             read_flag(sentence, reading, item)
+        elif item.columns:
+            read_known(sentence, reading, item)
 
 
 def _is_doubtful(sentence: Sentence, item: Item) -> bool:
@@ -68,6 +70,7 @@ def _own_subject(sentence: Sentence, item: Item) -> Item:
 def _read_list(sentence: Sentence, reading: Reading, item: Item) -> None:
     """One value, or several of one column with commas, "and", "or" or "vs" between them."""
     subject = _own_subject(sentence, item)
+    _refuse_a_test_of_groups(sentence, item)
     listed, holders, compared = [item], {link.name for link in item.values}, False
     while True:
         following = sentence.after(listed[-1])
@@ -113,6 +116,23 @@ def _read_list(sentence: Sentence, reading: Reading, item: Item) -> None:
         asked = compared or lead.cue("group") or made not in reading.conditions
         group.need = "required" if asked else "optional"
     reading.terms.append(group)
+
+
+def _refuse_a_test_of_groups(sentence: Sentence, item: Item) -> None:
+    """In "each office that has a director", all of such an office's rows are meant."""
+    verb = sentence.before(item, lambda other: other.word in ("a", "an"))
+    group = sentence.before(verb)
+    if (
+        not (verb.cue("having") and verb is not sentence.before(item) and group.columns)
+        or group.is_table
+    ):
+        return
+    if (
+        sentence.before(group).cue("group")
+        and item.values[0].name.table is group.links[0].name.table
+        and not sentence.after(item).links
+    ):
+        raise Unclear(f'I can filter rows, but "{sentence.written(group, item)}" tests a group.')
 
 
 def _read_stretch(sentence: Sentence, reading: Reading, item: Item, subject: Item) -> bool:
@@ -189,38 +209,3 @@ def _read_match(
 
 def _found(name: Name, looked_up: Sequence[Held]) -> tuple[str | int | float, ...]:
     return tuple(value for holder, value in looked_up if holder is name)
-
-
-def _read_missing(sentence: Sentence, reading: Reading, item: Item) -> None:
-    following = sentence.after(item, lambda other: other.filler or other.cue("missing"))
-    subject = following if following.columns and not following.used else EDGE
-    if item.cue("missing") and (subject is EDGE or sentence.before(item).word in ("is", "not")):
-        subject = subject_before(sentence, item, lambda name: True)
-    if subject is EDGE or subject.is_table or flag_links(sentence, subject):
-        return
-    if item.cue("negation") and sentence.after(item).cue("missing"):
-        return
-    tests = [Test(link, values=(None,)) for link in subject.columns]
-    made = condition(sentence, item, item, tests)
-    made.absent, subject.used = False, True
-    reading.conditions.append(made)
-
-
-def _read_presence(sentence: Sentence, reading: Reading, item: Item) -> None:
-    """As in "customers with orders", or "without any orders"."""
-    lead = sentence.before(
-        item, lambda o: (o.plain and not o.cues and o.word != "that") or o.cue("all")
-    )
-    describes = (lead.cue("which") or lead.word == "that") and sentence.before(lead).links
-    if (
-        not (describes or lead.cue("negation", "having"))
-        or lead.used
-        or sentence.after(item).columns
-    ):
-        return
-    lead.used = item.used = True
-    tests = [Test(link) for link in item.tables]
-    absent = bool(lead.cue("negation"))
-    text = sentence.written(lead, item)
-    reading.tables += [] if absent else [item.tables]
-    reading.conditions.append(Condition(text, tests, absent=absent, presence=True))

@@ -81,6 +81,7 @@ class Lists(_Strict):
     requests: frozenset[str] = frozenset()
     adjectives: frozenset[str] = frozenset()
     auxiliaries: frozenset[str] = frozenset()
+    selective: frozenset[str] = frozenset()
     bands: frozenset[str] = frozenset()
     copulas: frozenset[str] = frozenset()
     articles: frozenset[str] = frozenset()
