@@ -26,7 +26,9 @@ _PLANNING = ("library", "planner", "engine")
 
 SERVICES: "dict[Queue, Service]" = {
     "router": Service("chartq_router.step", "route", "gevent", 2000, _PLANNING),
-    "filters": Service("chartq_filters.step", "settle_filters", "gevent", 1000, ("engine",)),
-    "binding": Service("chartq_binding.step", "bind", "gevent", 1000, ("library", "engine")),
+    "filters": Service(
+        "chartq_filters.step", "settle_filters", "gevent", 1000, ("planner", "engine")
+    ),
+    "binding": Service("chartq_binding.step", "bind", "gevent", 1000, _PLANNING),
     "acquisition": Service("chartq_acquisition.step", "acquire", "threads", 4),
 }
