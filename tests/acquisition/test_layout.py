@@ -27,6 +27,8 @@ SAME = {
     "total": (CLEAN + "Total,,11\n", "totals"),
     "total and note": (CLEAN + ",,\n,Grand total,11\n* before tax,,\n", "totals"),
     "total and mean": (CLEAN + "Total,,11\nMean,,3.667\n", "2 rows of totals"),
+    "total with a tally": (CLEAN + "Total,3 items,11\n", "totals"),
+    "end mark": (CLEAN + "End of report,,\n", "below the table"),
     "total first": (f"{HEAD}\nTotal,,11\n{BODY}", "totals"),
     "unlabelled total": (CLEAN + ",,11\n", "totals"),
     "subtotals": (
@@ -56,6 +58,7 @@ KEPT = {
         "Up,a,4\nIt,b,6\nThe Lord of the Rings,,",
         ("The Lord of the Rings", None, None),
     ),
+    "a title like an end mark": ("Up,a,4\nIt,b,6\nEnd of Days,,", ("End of Days", None, None)),
     "a grade named Average": ("Poor,,1\nGood,,3\nAverage,,2", ("Average", None, 2)),
     "a short row": ("East,a,4\nWest,b,6\nNorth,c", ("North", "c", None)),
     "unescaped quotes": ('a,12",1\nb,c,2\n"Big" Joe,"x, y",3', ('"Big" Joe', "x, y", 3)),
@@ -80,6 +83,8 @@ def test_odd_rows_are_data(read, body, last):
         ("a,A,a\n1,2,3", ["a", "A_2", "a_3"], 1),
         ("E,4\nW,6\nN,1", ["column_1", "column_2"], 3),
         ("region,amount\nE,pending\nW,6\nN,1", ["region", "amount"], 3),
+        ("site,lead,zinc\nA,<5,>90\nB,6,3\nC,7,4", ["site", "lead", "zinc"], 3),
+        ("who,a,b\nA,ill,late\nB,6,3\nC,ill,4\nD,1,2", ["who", "a", "b"], 4),
         ("name,city\nAnn,\nBo,Rome\nCy,Oslo", ["name", "city"], 3),
         (
             ",2023,,2024,\nshop,H1,H2,H1,H2\nE,4,3,2,1",
@@ -145,6 +150,42 @@ def test_a_second_table_is_not_added_to_the_first(read, second):
 )
 def test_a_gap_alone_starts_no_table(read, more):
     assert len(read(CLEAN + more).rows) == 5
+
+
+def test_a_short_first_table_is_not_taken_for_export_details(read):
+    text = "team,n\nx,1\ny,2\n\n" + CLEAN
+    assert read.refusal(text).code == "several_tables"
+    assert read(text, header_row=5).rows == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("shop,sales,mean,max\nA,10,2,5\nB,30,4,9\nC,5,3,1\nTotal,45,3,9", 3),
+        ("shop,n,share\nA,5,33%\nB,5,33%\nC,5,33%\nTotal,15,100%", 3),
+        ("firm,rank,staff,sites\nShell,1,50,7\nBP,2,30,9\nTotal,3,40,8", 3),
+    ],
+    ids=["means and maxima", "rounded shares", "a company ranked third"],
+)
+def test_a_total_may_hold_figures_that_are_no_sums(read, text, rows):
+    assert len(read(text).rows) == rows
+
+
+def test_thousands_in_a_tab_separated_file_are_not_taken_for_decimals(read):
+    assert read.refusal("a\tb\nx\t1.250\ny\t980\n").code == "ambiguous_number"
+    assert read("a\tb\nx\t1.255\ny\t980\n").values() == [1.255, 980]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("mac_roman", "François Hélène João Müller Núñez Søren Åsa Niccolò"),
+        ("cp1252", "François Hélène João Müller Núñez Søren Åsa Niccolò"),
+    ],
+)
+def test_a_few_words_tell_latin_encodings_apart(read, encoding, words):
+    text = "name,n\n" + "".join(f"{word},1\n" for word in words.split())
+    assert read(text.encode(encoding)).values(0) == words.split()
 
 
 def test_a_stray_quote_does_not_change_an_earlier_cell(read):

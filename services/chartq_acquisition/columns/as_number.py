@@ -15,6 +15,7 @@ _PROOF: dict[DecimalMark, set[str]] = {
     "comma": {"comma", "point_groups"},
 }
 _FRACTION = "CAST($text AS DOUBLE) % 1 <> 0 OR abs(CAST($text AS DOUBLE)) >= 2 ^ 63"
+_PADDED = r"regexp_matches($text, '\.\d\d0')"
 _POINT_CURRENCIES = {"$", "US$", "£", "¥", "￥", "₹", "₩", "USD", "GBP", "JPY", "INR"}
 
 
@@ -67,7 +68,7 @@ def _decimal_mark(
     kinds = {seen.kind for seen in unclear}
     if kinds == {"point_or_group"} and habits.origin == "program" and not column.survey.styled:
         return "point"
-    if mark := habits.options.decimal or (None if proven else _customary(kinds, habits, units)):
+    if mark := habits.options.decimal or (None if proven else _customary(column, habits, units)):
         return mark
     raise Invalid(
         "ambiguous_number",
@@ -77,14 +78,18 @@ def _decimal_mark(
     )
 
 
-def _customary(kinds: set[str], habits: Habits, units: list[str]) -> DecimalMark | None:
+def _customary(column: Written, habits: Habits, units: list[str]) -> DecimalMark | None:
     """What the other columns, the separator or the currency say about values like 1.250."""
+    kinds = column.survey.kinds & _AMBIGUOUS
     points = kinds == {"point_or_group"}
     if habits.decimals:
         # In a comma-separated file, a quoted "1,2" may be a list, and proves little.
         disputed = points and habits.origin == "commas" and "comma" in habits.decimals
         return None if disputed or len(habits.decimals) > 1 else min(habits.decimals)
     usual = habits.origin == "commas" or (points and habits.origin != "semicolons")
+    if points and habits.origin == "other" and "integer" in column.survey.kinds:
+        # Whoever pads decimals to write 1.250 also writes 980.000, not 980.
+        usual = usual and not habits.any_row(sql(_PADDED, text=column.text))
     euros = bool({"€", "EUR"}.intersection(units))
     settled = _POINT_CURRENCIES.intersection(units) or (usual and not euros)
     return "point" if settled and len(kinds) == 1 else None

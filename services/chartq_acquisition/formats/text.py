@@ -10,7 +10,8 @@ from chartq_acquisition.drafts import option
 from chartq_core.errors import Invalid
 
 _USUAL = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030"]
-_OTHER_SCRIPTS = ["cp932", "cp949", "cp1251"]
+_RARER = ["cp932", "cp949", "cp1251", "mac_roman"]
+"""Not cp1250: many a cp1252 file of names from several countries would pass for it."""
 _ALPHABET = 8
 """With fewer distinct high bytes than this, `Café` passes for Cyrillic."""
 _BLOCK = 2**16
@@ -45,5 +46,5 @@ def _encoding(path: Path) -> str:
     import chardet  # It takes 0.15 s to start, which a file of plain ASCII is spared.
 
     rich = sum(byte > 127 for byte in set(sample)) >= _ALPHABET
-    found = chardet.detect(sample, include_encodings=_USUAL + _OTHER_SCRIPTS * rich)["encoding"]
+    found = chardet.detect(sample, include_encodings=_USUAL + _RARER * rich)["encoding"]
     return found or "utf-8"

@@ -11,7 +11,8 @@ _LABELLED = re.compile(
     r"(data )?(sources?|notes?|footnotes?|legend|quelle|fuente|fonte|nb|remarks?|total rows"
     r"|注|来源)( \d+)? ?[:：]|(report |last )?(generated|exported|printed|updated|downloaded"
     r"|prepared)(:| (on|by|at|from)\b| \d)|©|copyright "
-    r"|\(?\d[\d,]* (rows?|records?)\b|end of |```|-{3}|={3}",
+    r"|\(?\d[\d,]* (rows?|records?)\b|end of (the )?(report|file|data|table|list|export|results?)\b"
+    r"|```|-{3}|={3}",
     re.IGNORECASE,
 )
 _MARKED = re.compile(r"([*†‡]+|#|\(\w\)|\[\w\]) \w.* |[*†‡]+\w.* .* ")

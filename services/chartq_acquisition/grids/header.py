@@ -20,6 +20,7 @@ _USUAL_NAMES = {
     *("amount", "value", "count", "price", "cost", "qty", "quantity", "sales", "revenue"),
     *("number", "score", "id", "date", "year", "age"),
 }
+_BOUND = re.compile(r"[<>≤≥~]=? ?[\d.,]+")
 _YEAR = re.compile(r"(1[89]|2[01])\d\d")
 
 
@@ -60,11 +61,28 @@ def find_header(head: Sequence[Sequence[str]], chosen: int | None) -> Header | N
         if len(body) > 1 and _is_units(body[0], looks):
             header.rows, header.body = used[used.index(at) + 1] + 1, body[1:]
             header.notes.append(f"Skipped a row of units below the header: {shown(body[0])}.")
+    if chosen is None and not all(map(any, rows[used[0] : at])):
+        _refuse_table(above, at)
     if above:
         header.notes.append(
             f"Skipped {counted(len(above), 'row')} above the table, starting {shown(above[0])}."
         )
     return header
+
+
+def _refuse_table(above: list[Row], at: int) -> None:
+    """Names above rows of figures are a table, not the details of an export."""
+    names, *body = [row for row in above if len(filled(row)) > 1] or [[]]
+    figures = any(
+        all(look(text) == "number" for text in column) for column in zip(*body, strict=False)
+    )
+    if len(body) > 1 and figures and names_columns(names, body) and not names[0].endswith(":"):
+        raise Invalid(
+            "several_tables",
+            f"One table starts at the row {shown(names)}, and a second in row {at + 1}. Give each "
+            "a sheet or file of its own, or skip the first with "
+            f"{option('headerRow', str(at + 1))}.",
+        )
 
 
 def _first_of_table(rows: list[Row], used: list[int]) -> int:
@@ -110,6 +128,14 @@ def _is_lower_header(row: Row, body: list[Row]) -> bool:
     looks = column_looks(body, len(row))
     words = [text for text, kind in zip(row, looks, strict=True) if kind in ("number", "date")]
     plain = all(look(text) == "text" for text in words) and not _is_units(row, looks)
+    recur = any(
+        text == other and look(text) == "text"
+        for below in body
+        for text, other, kind in zip(row, below, looks, strict=False)
+        if kind in ("number", "date") and below != row
+    )
+    if recur or (words and all(_BOUND.fullmatch(text) for text in words)):
+        return False
     return plain and (len(set(words)) > 1 or any(text.lower() in _USUAL_NAMES for text in words))
 
 

@@ -24,6 +24,7 @@ _LABEL = (
     r"|.* (?:sub-?)?totals?:?|all(?: \w+s)?"
 )
 _MEAN = re.compile(r"average|mean", re.IGNORECASE)
+_TALLY = re.compile(r"\(?\d[\d,]* [a-z]+s\)?", re.IGNORECASE)
 _LABEL_COLUMNS = 3
 _CHECKED_COLUMNS = 24
 _MOST_CANDIDATES = 2000
@@ -216,7 +217,8 @@ def _runs(data: list[_Piece], index: int, whole: _Piece) -> Iterator[_Piece]:
 
 def _evidence(row: _Candidate, own: _Piece, run: _Piece) -> int:
     """How many figures add up to this row's, or 0 if the row is not their total."""
-    summed = matches = misses = 0
+    summed = matches = misses = within = 0
+    large = 0.0
     for place, figure in own.items():
         text, others = figure.first, run.get(place)
         if look(text) == "empty" or re.fullmatch(_LABEL, text):
@@ -225,19 +227,30 @@ def _evidence(row: _Candidate, own: _Piece, run: _Piece) -> int:
             return 0
         constant = others.first == others.last == text
         if not figure.numbers:
-            if not constant:
+            if not constant and not _is_tally(text, others):
                 return 0
             continue
         expected = others.sum / (others.numbers or 1) if _MEAN.match(row.label) else others.sum
         # Each figure may have been rounded after the total was taken.
         decimals = len(repr(figure.sum).partition(".")[2].rstrip("0"))
-        slack = min(others.numbers * 0.5 * 10**-decimals, abs(expected) * 0.002)
+        share = 0.05 if figure.sum == 100 and text.endswith("%") else 0.002
+        slack = min(others.numbers * 0.5 * 10**-decimals, abs(expected) * share)
         if abs(figure.sum - expected) <= slack + abs(expected) * 1e-12:
             matches += bool(expected)
+            large = max(large, abs(expected))
             summed += others.numbers * bool(expected)
-        elif not constant and not (decimals and others.low <= figure.sum <= others.high):
+        elif not constant and not others.low <= figure.sum <= others.high:
             misses += 1
-    return summed if matches > misses else 0
+        elif not constant and not decimals:
+            # A total's row may hold means and maxima, but a row of data would look the same.
+            within += 1
+    # Small figures add up by chance too often to outweigh those.
+    return summed if matches > misses + within * (not row.label or large < 10) else 0
+
+
+def _is_tally(text: str, others: _Figures) -> bool:
+    """`3 items`, below the names of the items."""
+    return bool(_TALLY.fullmatch(text)) and not others.first[:1].isdigit()
 
 
 def _merged(pieces: Sequence[_Piece]) -> _Piece:
