@@ -54,12 +54,12 @@ cues:
   group:
     grouped: ["{group,grouped,grouping} {them ,it ,}by", groups by, groupby]
     by: [by, across, according to,
-      based on, depending on, in terms of, with respect to, as per, among, wise]
+      based on, depending on, in terms of, with respect to, as per, among, amongst, wise, "for {each,every} combination of", "by combination of"]
     each: ["{for ,in ,of ,by ,from ,at ,on ,with ,within ,}{each,every}",
       "{for ,in ,of ,by ,from ,across ,between ,among ,}{the ,}{different,various}", distinct, unique]
     per: [per]
     against: ["{change,changes,vary,varies} with", "{depend,depends} on", vs, versus, against, "compared {to,with}", as a function of, relative to]
-    split: ["{split,splits,splitting,broken down,break down,breakdown,broken out,break out,divided,separate,separated,segmented,segregated,categorize,categorized,categorise,categorised,stratified,partitioned,subdivided,sliced,classified} {by,on}",
+    split: ["{split,splits,splitting,broken down,break down,breakdown,broken out,break out,divided,separate,separated,segmented,segregated,categorize,categorized,categorise,categorised,stratified,partitioned,subdivided,sliced,classified,broken apart,broken up,split up,split out,differentiated,distinguished} {by,on,into}",
       "{split,break,divide} {it,this,that,them} {down ,up ,out ,}by"]
   distinct:
     distinct: [distinct, unique]
@@ -69,7 +69,7 @@ cues:
     x: ["x{ axis,axis,}", horizontal axis]
     y: ["y{ axis,axis,}", vertical axis]
     color: ["{color,colour,colors,colours,colored,coloured,coloring,colouring,hue,shaded}{ coded,}{ by,}",
-      "{color,colour} {it,them,the points,the bars,the lines} by", "legend{ by,}"]
+      "{color,colour} {it,them,the points,the bars,the lines} by", "legend{ by,}", "{highlight,highlighting} {each,by}"]
     facet: ["{facet,facets,faceted,facetted,faceting}{ by, on,}", small multiples, "{panel,panels,subplot,subplots,trellis}",
       "{one,a separate,separate} {chart,charts,plot,plots,graph,graphs} {for each,per,by}"]
     size: ["{size,sized,sizing,scaled} by", "{bubble,point,dot,marker} size", as size]
@@ -84,7 +84,7 @@ cues:
     weekday: [weekday, weekdays, "{day,days} of {the ,}week", week day, dow]
     hour_of_day: ["{hour,hours,time} of {the ,}day"]
   every:
-    year: [yearly, annual, annually, "over the years"]
+    year: [yearly, annual, annually, "{over,through,throughout} the years"]
     quarter: [quarterly]
     month: [monthly, "over the months"]
     week: [weekly]

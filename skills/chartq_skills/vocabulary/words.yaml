@@ -2,7 +2,7 @@
 grammar: [a, an, the, of, in, on, at, to, for, from, into, onto, as, about, within, is, are, was, were, be, been, being, am,
   do, does, did, has, have, had, can, could, would, should, shall, may, might, must, i, me, my, we, us, our, you, your, he, she,
   his, her, it, its, they, their, theirs, them, this, that, these, those, there, here, what, how, whom, where, when, while, then,
-  so, but, also, please, kindly, ever, such, some, one, ones, out, up, down, let, lets, via, upon, during, throughout, whether,
+  so, but, also, please, kindly, ever, such, some, one, ones, out, up, down, let, lets, via, upon, amongst, during, throughout, whether,
   and, or, by, with, each, all, any, which, who, than, not, if, own, very, really, much, many, more, other, another, ok, okay, yes]
 
 # Words about asking and drawing, which change no number. Where the data has one as a name, it is
@@ -17,7 +17,8 @@ harmless: [show, display, draw, plot, chart, graph, diagram, figure, picture, vi
   table, file, information, info, value, attribute, field, variable, column, axis, axes, dot, pair, series, legend,
   thing, stuff, overview, summary, breakdown, split, break, stat, statistic, bar, slice, scale, format, style,
   currently, still, far, group, higher, lower, less, greater, geographic, segregate, divide, categorize, categorise,
-  classify, stack, coded, set, take, taken, do, done]
+  classify, stack, coded, set, take, taken, do, done, understand, investigate, examine, reveal, demonstrate,
+  showcase, sketch, insight, pattern, rundown, distinguish, differentiate, denote, encode, encoding, alongside]
 
 # Words that may be passed over too, except where they stand for a measure or a group: "the number of
 # cranes that each crew operated" needs no column for "operated", but "by operator" does need one.

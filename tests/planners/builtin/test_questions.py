@@ -354,6 +354,16 @@ CHARTS = {
         "number of origin ids by origin name",
         "bar(trips) category=origin_id.name",
     ),
+    "a frequency is a spread": (
+        "staff",
+        "salary frequency",
+        "histogram(employees) value=AnnualSalary",
+    ),
+    "an effect is a relation": (
+        "staff",
+        "does age influence salary?",
+        "scatter(employees) x=Age y=AnnualSalary",
+    ),
 }
 CONDITIONS = {
     "a value": ("staff", "only London", "add Office ['London']"),

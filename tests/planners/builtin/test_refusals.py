@@ -86,6 +86,7 @@ UNEXPLAINED = {
         "bar chart of price by name, sorted by category",
         "sort",
     ),
+    "a word about drawing as the group": ("staff", "average salary by style", "style"),
 }
 
 

@@ -11,10 +11,10 @@ parameters:
     look: [stacked, grouped]
     choices:
       stacked: [stacked, stack, stacked bars, stacked columns]
-      grouped: [clustered, side by side, dodged, unstacked, "grouped {bar,bars,column,columns}{ chart, charts, graph,}"]
+      grouped: [clustered, side by side, next to each other, dodged, unstacked, "grouped {bar,bars,column,columns}{ chart, charts, graph,}"]
       percent: ["{share,shares,percent,percentage,percentages,proportion,proportions,fraction,%}", "100 %{ stacked,}", normalized, normalised]
   horizontal:
     look: ["true", "false"]
     choices:
-      "true": [horizontal, horizontally, sideways, horizontal bars]
+      "true": [horizontal, horizontally, sideways, "{swap,flip} {it,the axes,axes}", horizontal bars]
       "false": [vertical, vertically, vertical bars]

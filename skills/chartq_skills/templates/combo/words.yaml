@@ -1,4 +1,4 @@
-names: ["{combo,combination,dual axis,bar and line}{ chart, graph,}"]
+names: ["{combo,dual axis,bar and line}{ chart, graph,}", "combination {chart,graph}"]
 usual: 0.2
 stands_in_for: [bar, line]
 forms: [[value, value2]]

@@ -1,5 +1,5 @@
 names: [histogram, histograms, hist]
-hints: [distribution, distributions, distributed, spread]
+hints: [distribution, distributions, distributed, spread, frequency, "how common"]
 usual: 0.4
 implies: count
 stands_in_for: [bar]

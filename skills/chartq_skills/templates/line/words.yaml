@@ -1,5 +1,6 @@
 names: ["line {chart,graph,plot}{s,}", "line{chart,graph,plot}{s,}", line, lines, time series]
-hints: [trend, trends, trended, trending, evolution, evolve, evolved, history, timeline]
+hints: [trend, trends, trended, trending, evolution, evolve, evolved, history, timeline, progressed,
+  fluctuate, fluctuated, fluctuation, fluctuations, developed]
 usual: 0.4
 parameters:
   value: {role: y}

@@ -1,5 +1,6 @@
 names: ["{scatter,bubble,xy}{ chart, charts, graph, plot, plots, diagram,plot,plots,graph,gram}", scatter]
-hints: [relationship, relationships, relation, related, relate, relates, correlate, correlated, correlates, correlation, association]
+hints: [relationship, relationships, relation, related, relate, relates, correlate, correlated, correlates, correlation, association,
+  "{effect,impact,influence}{,s}"]
 usual: 0.4
 forms: [[x, y]]
 parameters:

@@ -35,6 +35,8 @@ def _matters(sentence: Sentence, item: Item) -> bool:
     if item.cue("movement"):
         return _asks_for_a_difference(sentence, item)
     if item.plain and not item.cue("negation"):
+        if _is_the_group(sentence, item):
+            return True
         neutral = item.tokens[0].stem in sentence.lexicon.vocabulary.neutral
         return neutral and any(
             test(sentence, item) for test in (_is_in_slot, _describes_rows, _selects_rows)
@@ -45,6 +47,12 @@ def _matters(sentence: Sentence, item: Item) -> bool:
     if item.word in ("over", "=", "through"):
         return False
     return not item.cues or any(cue.kind not in _MAY_BE_IDLE for cue in item.cues)
+
+
+def _is_the_group(sentence: Sentence, item: Item) -> bool:
+    """Even a word about drawing, such as "style", needs a column in "sales by style"."""
+    alone = sentence.before(item).word in ("by", "per") and sentence.after(item).stop
+    return alone and item.word not in sentence.lists.grammar and not sentence.has("template")
 
 
 def _is_in_slot(sentence: Sentence, item: Item) -> bool:
