@@ -10,6 +10,7 @@ from itertools import chain, islice
 import python_calamine as calamine
 
 from chartq_acquisition.drafts import Draft, Entry, Found, cell
+from chartq_acquisition.formats.percent_cells import Cells, percent_cells
 from chartq_acquisition.grids.body import grid_draft
 from chartq_acquisition.grids.cells import look
 from chartq_acquisition.grids.header import HEAD_ROWS, find_header
@@ -19,6 +20,8 @@ from chartq_core.contracts.packages import ReadOptions
 from chartq_core.errors import Invalid
 
 _Range = tuple[tuple[int, int], tuple[int, int]]
+_YEARS = frozenset(range(1800, 2200))
+"""One may head a column of percentages."""
 
 
 def workbook_tables(bench: Workbench, entry: Entry) -> list[Found]:
@@ -26,7 +29,8 @@ def workbook_tables(bench: Workbench, entry: Entry) -> list[Found]:
         book = calamine.CalamineWorkbook.from_filelike(file)
     sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
     bench.limit_tables(len(sheets))
-    found = [Found(s.name, entry.name, partial(_draft, bench, book, s)) for s in sheets]
+    percents = percent_cells(entry.path)
+    found = [Found(s.name, entry.name, partial(_draft, bench, book, percents, s)) for s in sheets]
     # "Sheet1" says less than the file's name.
     if found and found[0].name.rstrip(" 1").lower() in ("sheet", "tabelle", "feuil", "hoja"):
         with _explained():
@@ -39,6 +43,7 @@ def workbook_tables(bench: Workbench, entry: Entry) -> list[Found]:
 def _draft(
     bench: Workbench,
     book: calamine.CalamineWorkbook,
+    percents: dict[str, Cells] | None,
     about: calamine.SheetMetadata,
     options: ReadOptions,
 ) -> Draft | None:
@@ -52,7 +57,12 @@ def _draft(
             return None
         bench.limit_columns(sheet.width)
         fractional: set[int] = set()
-        rows = (_texts(row, fractional) for row in sheet.iter_rows(preserve_errors=True))
+        shown = _percent_columns(sheet, (percents or {}).get(about.name, {}))
+        values: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+        rows = (
+            _texts(row, fractional, [place for place in shown if number in shown[place]])
+            for number, row in enumerate(values)
+        )
         head = list(islice(rows, max(sheet.start[0], options.header_row or 0) + HEAD_ROWS))
         header = find_header(head, options.header_row)
         if header is None:
@@ -64,16 +74,39 @@ def _draft(
         header.notes.append("A label merged over several rows was repeated in each of them.")
     if about.visible != calamine.SheetVisibleEnum.Visible:
         header.notes.append("This sheet is hidden in its workbook.")
+    if percents is None and fractional:
+        header.notes.append(
+            "This kind of workbook's formats are not read, so a cell shown as 12% is 0.12. "
+            "Saved as xlsx or CSV, it is 12."
+        )
     draft = grid_draft(bench, header, staged, options, "other")
     cells = {cell(place) for place in fractional}
     draft.calculated = {place for place, value in enumerate(draft.values) if value in cells}
     return draft
 
 
-def _texts(row: Sequence[object], fractional: set[int]) -> list[str]:
+def _percent_columns(sheet: calamine.CalamineSheet, percents: Cells) -> Cells:
+    """By place in a row. Where only some numbers have the format, all keep their stored scale."""
+    left = sheet.start[1] if sheet.start else 0
+    places = {c - left: rows for c, rows in percents.items() if 0 <= c - left < sheet.width}
+    for number, row in enumerate(sheet.iter_rows() if places else ()):
+        for place in [place for place in places if place < len(row)]:
+            value = row[place]
+            bare = isinstance(value, int | float) and number not in places[place]
+            if bare and value and value not in _YEARS:
+                del places[place]
+    return places
+
+
+def _texts(row: Sequence[object], fractional: set[int], percents: list[int]) -> list[str]:
     """Also collects the places at which there are numbers with decimals."""
     fractional.update(place for place, v in enumerate(row) if isinstance(v, float) and v % 1)
-    return [_text(value) for value in row]
+    texts = [_text(value) for value in row]
+    for place in percents:
+        value = row[place] if place < len(row) else None
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            texts[place] = f"{_text(value * 100)}%"
+    return texts
 
 
 def _text(value: object) -> str:
