@@ -68,7 +68,10 @@ def progress_bar() -> Iterator[Callable[["Progress"], None]]:
 
         def report(progress: "Progress") -> None:
             nonlocal update
-            if update is None and sys.stderr.isatty() and time.monotonic() - started > _SLOW_S:
+            if progress.fraction == 1:  # What follows the reading is no part of this bar.
+                shown.close()
+                update = None
+            elif update is None and sys.stderr.isatty() and time.monotonic() - started > _SLOW_S:
                 update = _open_bar(shown)
             if update:
                 update(printable(progress.message), progress.fraction)
@@ -80,7 +83,8 @@ def _open_bar(shown: ExitStack) -> Callable[[str, float | None], None]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
+    # The text comes last, so that the bar stays put when it changes.
+    columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False))
     bar = shown.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
     task = bar.add_task("", total=1)
     return lambda message, fraction: bar.update(task, description=message, completed=fraction)
