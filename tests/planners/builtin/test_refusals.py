@@ -87,6 +87,7 @@ UNEXPLAINED = {
         "sort",
     ),
     "a word about drawing as the group": ("staff", "average salary by style", "style"),
+    "a named column out of reach": ("shop", "total amount by visitor id", "visitor id"),
 }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 from chartq_core.charts.parameters import suits
 from chartq_core.charts.template import Template
@@ -12,9 +13,15 @@ from chartq_core.planners.builtin.choosing.uses import Use
 from chartq_core.planners.builtin.language import traits
 from chartq_core.planners.builtin.language.lexicon import Lexicon
 
+Arguments = dict[str, Any]
+
 ONES = 0.45
 """What a chart of ones is marked down by."""
 _BEAM = 16
+
+
+class Misfit(Exception):
+    """The template cannot do something that was asked. The message says what."""
 
 
 @dataclass(frozen=True)

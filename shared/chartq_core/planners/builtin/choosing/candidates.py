@@ -4,8 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from chartq_core.charts.template import Template
-from chartq_core.planners.builtin.choosing.arguments import Arguments, Misfit, arguments_of
-from chartq_core.planners.builtin.choosing.binding import ONES, Binding, best_binding, counts_ones
+from chartq_core.planners.builtin.choosing.arguments import arguments_of
+from chartq_core.planners.builtin.choosing.binding import (
+    ONES,
+    Arguments,
+    Binding,
+    Misfit,
+    best_binding,
+    counts_ones,
+)
 from chartq_core.planners.builtin.choosing.checks import check_fit
 from chartq_core.planners.builtin.choosing.grounding import TIE, Doubt, Grounding, alike, groundings
 from chartq_core.planners.builtin.choosing.settling import settled_uses

@@ -13,6 +13,7 @@ def check_fit(reading: Reading, grounding: Grounding, binding: Binding, lexicon:
     """Raises `Unclear`. A doubt comes first, since its answer may change the call."""
     if not grounding.doubts:
         _check_tables(reading, grounding, lexicon)
+        _check_names(grounding)
         _check_count(grounding, binding)
         _check_ranking(reading, binding, lexicon)
 
@@ -24,6 +25,16 @@ def _check_tables(reading: Reading, grounding: Grounding, lexicon: Lexicon) -> N
         tables = [link.name for link in links if link.score >= FULL]
         if tables and not any(name.column or name in reachable for name in tables):
             raise Unclear(f'No keys link "{tables[0].written}" to "{grounding.root.name}".')
+
+
+def _check_names(grounding: Grounding) -> None:
+    """Where a column was named in full, one that only shares a word with it is no stand-in."""
+    for term, choice in grounding.terms:
+        if not (choice and term.need == "required") or term.unit or term.was:
+            continue
+        named = term.links[0]
+        if named.name.column and choice.link.score < FULL < 1 <= named.score:
+            raise Unclear(f'No keys link "{term.text}" to the rest of the question.')
 
 
 def _check_count(grounding: Grounding, binding: Binding) -> None:

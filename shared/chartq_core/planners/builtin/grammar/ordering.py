@@ -26,7 +26,7 @@ def read_order(sentence: Sentence, reading: Reading) -> None:
 
 def _read_ranking(sentence: Sentence, reading: Reading, item: Item) -> None:
     number = _count_for(sentence, item)
-    if item.cue("recency") and sentence.after(item, lambda other: other is number).cue("unit"):
+    if _picks_a_period(sentence, item, number):
         raise Unclear(f'Name the period that "{item.text}" means, such as a year or "last month".')
     following = sentence.after(number if number is sentence.after(item) else item)
     if item.cue("first") and number is EDGE:
@@ -75,6 +75,13 @@ def _read_ranking(sentence: Sentence, reading: Reading, item: Item) -> None:
         and not following.is_table
     ):
         following.cues = [*following.cues, Cue("ranked", "sort")]
+
+
+def _picks_a_period(sentence: Sentence, item: Item, number: Item) -> bool:
+    """As "in the latest year" does. "The latest year by maker" is a maximum."""
+    unit = sentence.after(item, lambda other: other is number)
+    within = sentence.before(item, sentence.is_article).word in ("in", "for", "from", "during")
+    return bool(item.cue("recency") and unit.cue("unit") and (within or not unit.links))
 
 
 def _rank_by_verb(sentence: Sentence, verb: Item, item: Item) -> None:
