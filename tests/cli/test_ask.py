@@ -101,3 +101,11 @@ def test_sigterm_leaves_no_copy_of_the_data(tmp_path, model, model_settings):
         asking.terminate()
     gate.set()
     assert not any(temporary.iterdir())
+
+
+def test_the_chart_is_written_even_if_nobody_reads_the_output(chartq, tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    subprocess.run([CHARTQ, "ask", QUESTION, "birds.csv"], cwd=tmp_path, stdout=writing)
+    os.close(writing)
+    assert (tmp_path / "chart.png").exists()

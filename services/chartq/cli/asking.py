@@ -72,15 +72,17 @@ def ask(
             turn.package = package.id
             run = runner.execute(turn)
         turn.filters = run.state.filters or []
-        if as_json:
-            click.echo(OUTCOMES.dump_json(run.outcomes))
-        else:
-            from chartq.cli.printing import print_outcomes
+        # Files come first, since printing ends the command when a pipe to `head` closes.
+        written: list[Path] = []
+        try:
+            written = _save(runner, turn, run.outcomes, out, look)
+        finally:
+            if as_json:
+                click.echo(OUTCOMES.dump_json(run.outcomes))
+            else:
+                from chartq.cli.printing import print_outcomes
 
-            print_outcomes(run.outcomes, package.notes)
-        for path in _save(runner, turn, run.outcomes, out, look):
-            if not as_json:
-                click.echo(f"Wrote {path}")
+                print_outcomes(run.outcomes, package.notes, written)
     if run.state.gave_up or any(o.name in ("Rebuff", "ClarifyVariable") for o in run.outcomes):
         sys.exit(UNANSWERED)
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from rich import box
@@ -16,13 +17,17 @@ from chartq_core.contracts.outcomes import Outcome, Visualization
 _MOST_ROWS = 40
 
 
-def print_outcomes(outcomes: Sequence[Outcome], reading_notes: Sequence[str]) -> None:
+def print_outcomes(
+    outcomes: Sequence[Outcome], reading_notes: Sequence[str], written: Sequence[Path]
+) -> None:
     console = Console(highlight=False, width=None if sys.stdout.isatty() else 10_000)
     for outcome in outcomes:
         for part in _parts(outcome):
             console.print(part)
     for note in reading_notes:
         console.print(_text(f"Reading: {note}", "dim"))
+    for path in written:
+        console.print(_text(f"Wrote {path}"), soft_wrap=True)
 
 
 def _parts(outcome: Outcome) -> Iterator[RenderableType]:

@@ -21,6 +21,7 @@ from chartq_core.runtime import Offload
 from chartq_core.settings import Settings
 from chartq_core.sql.trees import literal, name, render
 
+_FEW_ROWS = 50_000
 _LARGEST_EXACT = 2**53
 _PLAIN_TYPES = {"varchar", "boolean", "tinyint", "smallint", "integer"}
 
@@ -65,6 +66,9 @@ class Engine:
             "SET GLOBAL parquet_metadata_cache = true;"
             f"SET GLOBAL max_execution_time = {int(self._settings.query_timeout_s * 1000)}"
         )
+        if sum(table.rows or 0 for table in package.catalog.tables) < _FEW_ROWS:
+            # Waking other threads costs more than they could save.
+            connection.execute("SET threads = 1")
         lock(connection, files=paths.values())
         return connection
 
