@@ -29,6 +29,8 @@ SAME = {
     "total and mean": (CLEAN + "Total,,11\nMean,,3.667\n", "2 rows of totals"),
     "total with a tally": (CLEAN + "Total,3 items,11\n", "totals"),
     "end mark": (CLEAN + "End of report,,\n", "below the table"),
+    "total and count": (CLEAN + "Total,,11\nCount,,3\n", "2 rows of totals"),
+    "extremes": (CLEAN + "\nMin,,1\nMax,,6\n", "2 rows of totals"),
     "total first": (f"{HEAD}\nTotal,,11\n{BODY}", "totals"),
     "unlabelled total": (CLEAN + ",,11\n", "totals"),
     "subtotals": (
@@ -59,6 +61,7 @@ KEPT = {
         ("The Lord of the Rings", None, None),
     ),
     "a title like an end mark": ("Up,a,4\nIt,b,6\nEnd of Days,,", ("End of Days", None, None)),
+    "a person named Max": ("Ann,,1\nBo,,3\nMax,,3", ("Max", None, 3)),
     "a grade named Average": ("Poor,,1\nGood,,3\nAverage,,2", ("Average", None, 2)),
     "a short row": ("East,a,4\nWest,b,6\nNorth,c", ("North", "c", None)),
     "unescaped quotes": ('a,12",1\nb,c,2\n"Big" Joe,"x, y",3', ('"Big" Joe', "x, y", 3)),
@@ -128,6 +131,7 @@ SECOND_TABLES = {
     "wider": "\nperson,team,hours,pay\nAnn,x,30,1\nBo,y,20,2\n",
     "long": "\n\nperson,team,hours\n" + "Ann,x,30\n" * 2000,
     "titled, with the same names": f"\nBudget\n{CLEAN}",
+    "a legend": "\ncode,meaning,remark\nE,East,coast\nW,West,inland\n",
     "headed by years": "\nregion,2023,2024\nEast,5,6\nWest,7,8\n",
 }
 
@@ -150,6 +154,12 @@ def test_a_second_table_is_not_added_to_the_first(read, second):
 )
 def test_a_gap_alone_starts_no_table(read, more):
     assert len(read(CLEAN + more).rows) == 5
+
+
+def test_rising_figures_after_a_gap_are_data(read):
+    loaded = read("land,a,b,c\nFR,5,6,1\nDE,7,8,1\n\n\nIT,1,2,3\nES,9,4,2\nUK,9,4,2\n")
+    assert len(loaded.rows) == 5
+    assert "Skipped 2 rows without" in loaded.notes
 
 
 def test_a_short_first_table_is_not_taken_for_export_details(read):

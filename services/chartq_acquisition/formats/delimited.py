@@ -92,7 +92,7 @@ def _mark_blank_lines(body: Path, separator: str) -> None:
                 and part.endswith(edges)
                 and (index in (0, last) or part.startswith(edges))
             ):
-                parts[index] = (b"\n" + mark + b"\n").join(re.split(rb"\n\n+", part))
+                parts[index] = (b"\n" + mark).join(re.split(rb"\n(?=\n)", part))
         file.seek(start)
         file.write(b'"'.join(parts))
         file.truncate()

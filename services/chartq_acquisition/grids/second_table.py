@@ -1,7 +1,8 @@
 """Notice another table below the first, whose figures must not be added to the first's."""
 
+import re
 from collections.abc import Sequence
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from sqlglot import exp
 
@@ -12,6 +13,7 @@ from chartq_acquisition.workbench import Workbench, array
 from chartq_core.errors import Invalid
 from chartq_core.sql.trees import sql
 
+_TYPED = ("number", "date")
 _MOST_GAPS = 200
 _ROWS_AFTER_GAP = 12
 _COMPARED_COLUMNS = 24
@@ -55,7 +57,12 @@ def _starts_table(rows: list[Row], header: Header) -> bool:
     if own == first and not names[-1]:
         # Without a title of its own, it goes on with the first table.
         return names is not rows[0]
-    if not names_columns(names, body):
+    figures = [text for text in own if look(text) == "number"]
+    # A row of data may rise by chance, but seldom in steps of one from a year.
+    years = all(re.fullmatch(r"\d{4}", text) for text in figures) and all(
+        int(b) - int(a) == 1 for a, b in pairwise(figures)
+    )
+    if not years or not names_columns(names, body):
         return False
     others = [*body, *(row for row in header.body if filled(row)[: len(own)] != own)]
     if any(
@@ -63,6 +70,11 @@ def _starts_table(rows: list[Row], header: Header) -> bool:
     ):
         # A label that other rows have too is a value, not a name.
         return False
-    typed = zip(names, column_looks(body, len(names)), strict=True)
-    headed = any(look(text) != "empty" and kind in ("number", "date") for text, kind in typed)
+    above = list(takewhile(lambda row: filled(row)[: len(own)] != own, header.body))
+    typed = zip(names, column_looks(body, len(names)), column_looks(above, len(names)), strict=True)
+    # Some name heads figures, or words where the first table has figures.
+    headed = any(
+        look(text) != "empty" and (now in _TYPED or (now == "text" and before in _TYPED))
+        for text, now, before in typed
+    )
     return headed or bool(set(own) & set(first))

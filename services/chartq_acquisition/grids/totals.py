@@ -24,6 +24,8 @@ _LABEL = (
     r"|.* (?:sub-?)?totals?:?|all(?: \w+s)?"
 )
 _MEAN = re.compile(r"average|mean", re.IGNORECASE)
+_STATISTIC = re.compile(r"(count|max|min)(?:imum)?:?", re.IGNORECASE)
+"""These label a summary only among the last rows: Max is also a name."""
 _TALLY = re.compile(r"\(?\d[\d,]* [a-z]+s\)?", re.IGNORECASE)
 _LABEL_COLUMNS = 3
 _CHECKED_COLUMNS = 24
@@ -80,10 +82,14 @@ def totals(
     if decimal == "comma":
         marks.reverse()
     # If rows labelled alike are not all totals, they are data, and the last row may sum them too.
-    for candidates in [labelled + ending, ending] if labelled else [ending]:
+    attempts = [labelled + ending, ending] if labelled else [ending]
+    if statistics := _statistics(tail):
+        attempts.insert(0, sorted(labelled + ending * bool(last.label) + statistics))
+    for candidates in attempts:
         for mark in marks if candidates else ():
             pieces = _pieces(bench, table, candidates, looks, mark)
-            if found := _confirmed(candidates, pieces, tail):
+            found = _confirmed(candidates, pieces, tail)
+            if found and all(row in found for row in statistics if row in candidates):
                 return Totals([row.number for row in found], shown(found[-1].cells))
     if last.label and looks[last.cells.index(last.label)] == "date":
         return Totals([last.number], shown(last.cells))
@@ -94,6 +100,16 @@ def totals(
 def _last(tail: list[TailRow]) -> _Candidate:
     row = next((row for row in reversed(tail) if row.texts), tail[-1])
     return _candidate(row.number, row.cells)
+
+
+def _statistics(tail: list[TailRow]) -> list[_Candidate]:
+    found = []
+    for row in (row for row in reversed(tail) if row.texts):
+        if _STATISTIC.fullmatch(row.texts[0]):
+            found.append(_Candidate(row.number, row.cells, row.texts[0]))
+        elif not _candidate(row.number, row.cells).label:
+            break
+    return found
 
 
 def _candidate(number: int, cells: Row) -> _Candidate:
@@ -203,8 +219,9 @@ def _confirmed(
         return 2 if row.label or row.number in apart else 3
 
     found = [row for row in candidates if min(by_label[row.label.lower()]) >= needed(row)]
-    # Between Poor and Good, Average is data. It is a summary only beside a total.
-    return [] if all(_MEAN.match(row.label) for row in found) else found
+    # Between Poor and Good, Average is data. It is a summary only beside another.
+    derived = all(_MEAN.match(row.label) or _STATISTIC.fullmatch(row.label) for row in found)
+    return [] if derived and len({row.label for row in found}) < 2 else found
 
 
 def _runs(data: list[_Piece], index: int, whole: _Piece) -> Iterator[_Piece]:
@@ -221,7 +238,7 @@ def _evidence(row: _Candidate, own: _Piece, run: _Piece) -> int:
     large = 0.0
     for place, figure in own.items():
         text, others = figure.first, run.get(place)
-        if look(text) == "empty" or re.fullmatch(_LABEL, text):
+        if look(text) == "empty" or text == row.label or re.fullmatch(_LABEL, text):
             continue
         if others is None:
             return 0
@@ -230,7 +247,7 @@ def _evidence(row: _Candidate, own: _Piece, run: _Piece) -> int:
             if not constant and not _is_tally(text, others):
                 return 0
             continue
-        expected = others.sum / (others.numbers or 1) if _MEAN.match(row.label) else others.sum
+        expected = _expected(row.label, others)
         # Each figure may have been rounded after the total was taken.
         decimals = len(repr(figure.sum).partition(".")[2].rstrip("0"))
         share = 0.05 if figure.sum == 100 and text.endswith("%") else 0.002
@@ -246,6 +263,12 @@ def _evidence(row: _Candidate, own: _Piece, run: _Piece) -> int:
             within += 1
     # Small figures add up by chance too often to outweigh those.
     return summed if matches > misses + within * (not row.label or large < 10) else 0
+
+
+def _expected(label: str, run: _Figures) -> float:
+    if statistic := _STATISTIC.fullmatch(label):
+        return {"count": run.numbers, "max": run.high, "min": run.low}[statistic[1].lower()]
+    return run.sum / (run.numbers or 1) if _MEAN.match(label) else run.sum
 
 
 def _is_tally(text: str, others: _Figures) -> bool:
