@@ -282,3 +282,8 @@ def test_local_files_expands_folders_and_descriptors(read, tmp_path):
     ]
     (folder / "datapackage.json").write_text(descriptor("sub/b.csv"))
     assert list(read.run(Upload(files=local_files([folder / "datapackage.json"]))).tables) == ["t"]
+
+
+def test_formulas_without_stored_results_are_noted(read):
+    rows = [["item", "net", "gross"], ["a", 1, "=B2*2"], ["b", 2, "=B3*2"]]
+    assert 'no values in "gross"' in read({"t.xlsx": workbook({"sales": rows})}).notes

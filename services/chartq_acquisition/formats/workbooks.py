@@ -15,9 +15,10 @@ from chartq_acquisition.grids.body import grid_draft
 from chartq_acquisition.grids.cells import look
 from chartq_acquisition.grids.header import HEAD_ROWS, find_header
 from chartq_acquisition.grids.staging import stage_rows
-from chartq_acquisition.workbench import Workbench
+from chartq_acquisition.workbench import Workbench, array
 from chartq_core.contracts.packages import ReadOptions
-from chartq_core.errors import Invalid
+from chartq_core.errors import Invalid, listing
+from chartq_core.sql.trees import sql
 
 _Range = tuple[tuple[int, int], tuple[int, int]]
 _YEARS = frozenset(range(1800, 2200))
@@ -82,7 +83,18 @@ def _draft(
     draft = grid_draft(bench, header, staged, options, "other")
     cells = {cell(place) for place in fractional}
     draft.calculated = {place for place, value in enumerate(draft.values) if value in cells}
+    if empty := _empty_columns(bench, draft):
+        draft.notes.append(
+            f"There are no values in {listing(empty)}. If there are formulas, their results were "
+            "not stored: open the workbook in a spreadsheet program and save it."
+        )
     return draft
+
+
+def _empty_columns(bench: Workbench, draft: Draft) -> list[str]:
+    counts = array([sql("count($value)", value=value) for value in draft.values])
+    ((found,),) = bench.rows(sql("SELECT $counts FROM $s", counts=counts, s=draft.source))
+    return [name for name, n in zip(draft.names, found, strict=True) if draft.rows and not n]
 
 
 def _percent_columns(sheet: calamine.CalamineSheet, percents: Cells) -> Cells:
