@@ -5,7 +5,7 @@ import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any, get_args
@@ -14,6 +14,7 @@ from redis import RedisError
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import ConstantBackoff
+from starlette.types import Receive
 
 from chartq_core.contracts.jobs import JobReceipt, Problem
 from chartq_core.contracts.outcomes import Outcome
@@ -84,11 +85,17 @@ class Desk:
             )
         return JobReceipt(id=found.decode(), status=status.decode())
 
-    async def ask(self, order: Order, answer: Outcome | None = None) -> Record:
-        """Run a job that only this request knows of, and forget it. Raises if it failed."""
+    async def ask(self, order: Order, receive: Receive, answer: Outcome | None = None) -> Record:
+        """Run a job that only this request knows of, and forget it. Raises if it failed.
+
+        The request's body has been read, so `receive` returns only if the client hangs up.
+        """
         job = new_job_id()
-        with self.watching(job, every_event=False) as changed:
+        with self.watching(job, every_event=False) as changed, ExitStack() as cleanup:
             await self.submit(order, job, public=False, answer=answer)
+            hung_up = asyncio.ensure_future(receive())
+            hung_up.add_done_callback(lambda _: changed.set())
+            cleanup.callback(hung_up.cancel)
             while True:
                 await wake(changed, min(self._settings.lease_s, self._closes_at - monotonic()))
                 try:
@@ -97,7 +104,7 @@ class Desk:
                     raise ChartqError("job_lost", "Redis lost the job. Try again.", 503) from None
                 if record.ended:
                     return record.or_raise()
-                if monotonic() >= self._closes_at:
+                if hung_up.done() or monotonic() >= self._closes_at:
                     await self.cancel(order.identity, job)
                     raise ChartqError("shutting_down", "The server is stopping. Try again.", 503)
 

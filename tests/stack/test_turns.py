@@ -3,6 +3,7 @@
 import io
 import json
 import threading
+from http.client import HTTPConnection
 
 import duckdb
 import pandas as pd
@@ -122,6 +123,22 @@ def test_a_cancelled_job_stays_cancelled(model_stack, model):
     later = model_stack.job(model_stack.start(model.script(COUNTS).question))
     assert (model_stack.job(job)["status"], model_stack.job(job)["outcomes"]) == ("cancelled", [])
     assert model_stack.http.delete(f"/v1/jobs/{later['id']}").json() == later
+
+
+def test_hanging_up_cancels_a_turn_that_nobody_else_can_read(model_stack, model):
+    def cancelled():
+        return int(model_stack.redis().hget("chartq:ended", "cancelled") or 0)
+
+    gate, before = threading.Event(), cancelled()
+    script = model.script(Reply([COUNTS], gate=gate))
+    turn = {"package": "demo", "messages": [{"role": "user", "content": script.question}]}
+    connection = HTTPConnection(model_stack.url.removeprefix("http://"))
+    connection.request("POST", "/v1/yac/completions", json.dumps(turn))
+    eventually(lambda: script.requests)
+    connection.close()
+
+    assert eventually(lambda: cancelled() - before) == 1
+    gate.set()
 
 
 def test_an_idempotency_key_gives_one_job(model_stack, model):

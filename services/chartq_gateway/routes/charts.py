@@ -46,5 +46,5 @@ async def _answer(
 ) -> bytes:
     context = context_of(request)
     context.check(caller, asked)
-    record = await context.desk.ask(Order(identity=caller, request=asked))
+    record = await context.desk.ask(Order(identity=caller, request=asked), request.receive)
     return record.of_kind(kind)[0]

@@ -41,7 +41,8 @@ async def complete(turn: Turn, caller: Caller, request: Request) -> Response:
     The request is udiagent's. The charts are Vega-Lite, so its chat client cannot draw them.
     """
     order = _order(turn, caller, request)
-    record = await context_of(request).desk.ask(order, await budgets.refusal(request, order))
+    refusal = await budgets.refusal(request, order)
+    record = await context_of(request).desk.ask(order, request.receive, refusal)
     return json_response(record.outcomes_json(), 200, **_usage_headers(record.usage))
 
 
