@@ -33,19 +33,12 @@ def file_of(runtime: Runtime, data: DataHandle, chart: RenderVisualization, look
             return orjson.dumps(spec, option=orjson.OPT_INDENT_2)
         case "html":
             return pages.chart_page(shown, spec, look.theme).encode()
-    picture: bytes | ChartqError = runtime.offload(partial(_picture, spec, look))
+    picture: bytes | ChartqError = runtime.paint(
+        partial(images.picture, spec, look.format, look.scale)
+    )
     if isinstance(picture, ChartqError):
         raise picture
     return picture
-
-
-def _picture(spec: dict[str, Any], look: Look) -> bytes | ChartqError:
-    try:
-        if look.format == "png":
-            return images.png(spec, look.scale)
-        return images.pdf(spec) if look.format == "pdf" else images.svg(spec).encode()
-    except ChartqError as error:
-        return error
 
 
 def _table_file(

@@ -18,6 +18,9 @@ class ChartqError(Exception):
         if status is not None:
             self.status = status
 
+    def __reduce__(self) -> tuple[type["ChartqError"], tuple[str, str, int]]:
+        return ChartqError, (self.code, self.message, self.status)
+
 
 class Invalid(ChartqError):
     """The input is wrong, whether a person or a planner wrote it."""

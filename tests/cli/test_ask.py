@@ -70,6 +70,7 @@ def test_a_configured_model_plans(chartq, model, model_settings):
         ((QUESTION, "birds.csv", "--out", "chart.bmp"), 2, ".png"),
         ((QUESTION, "birds.csv", "--out", "birds.csv"), 2, "one of the files"),
         ((QUESTION, "birds.csv", "--time-zone", "Nowhere"), 2, "time zone"),
+        ((QUESTION, "birds.csv", "--scale", "900"), 1, "at a scale from"),
         (("", "birds.csv"), 2, "empty"),
         (("average wingspan by planet", "birds.csv"), 3, "wingspan"),
     ],

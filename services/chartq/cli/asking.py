@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chartq.cli.loading import read_options
+from chartq.cli.painter import painter
 from chartq.cli.terminal import EXISTING, checked, exit_on_sigterm, progress_bar, read_settings
 from chartq.reading_options import reading_options
 
 if TYPE_CHECKING:
+    paint = click.get_current_context().with_resource(painter())
     from chartq.runner import Runner
     from chartq_core.contracts.charts import Look
     from chartq_core.contracts.outcomes import Outcome
@@ -59,6 +61,7 @@ def ask(
         raise click.BadParameter(f"the folder {out.parent} does not exist.", param_hint="--out")
     if out and out.exists() and any(out.samefile(file) for file in files):
         raise click.BadParameter("it is one of the files to read.", param_hint="--out")
+    paint = click.get_current_context().with_resource(painter())
     from chartq.runner import Runner
     from chartq_core.contracts.charts import Look
     from chartq_core.contracts.outcomes import OUTCOMES
@@ -67,6 +70,7 @@ def ask(
     look = checked(Look, {"format": "png", "theme": theme, "scale": scale})
     exit_on_sigterm()
     with Runner.temporary(read_settings()) as runner:
+        runner.runtime.paint = paint
         with progress_bar() as runner.report:
             package = runner.load(files, read_options(reading))
             turn.package = package.id
