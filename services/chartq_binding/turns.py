@@ -89,7 +89,7 @@ def _words(part: object, worded: bool = False) -> Iterator[str]:
 
 
 def _value_counts(dialogue: Dialogue, error: TooManyCategories) -> RenderVisualization:
-    arguments = {"table": error.table, "category": error.reference, "sort": "-value"}
+    arguments = error.groups | {"sort": "-value"}
     table = draw(dialogue.run.runtime, dialogue.data, "summary", arguments)
     table.arguments.notes.insert(0, f"{error.cause} Here is how often each value occurs instead.")
     return table

@@ -218,3 +218,11 @@ def test_too_many_categories_end_in_a_table_of_counts(model_stack, model, demo_f
     assert "at most 500" in outcome["arguments"]["notes"][0]
     assert "Rows 1 to 100 of 3,000 are shown." in outcome["arguments"]["notes"]
     assert len(script.requests) == 3
+
+
+def test_a_table_of_counts_keeps_the_time_unit(model_stack, model):
+    moments = pd.date_range("2020-01-01", periods=1200, freq="12h")
+    package = model_stack.upload({"t.csv": pd.DataFrame({"at": moments}).to_csv(index=False)})
+    script = model.script(call("bar", table="t", category="at", time_unit="day"))
+    [outcome] = model_stack.ask(script.question, package=package.json()["id"]).json()
+    assert outcome["arguments"]["table"]["rows"][:2] == [["2020-01-01", 2], ["2020-01-02", 2]]

@@ -22,7 +22,8 @@ _UNITS: tuple[TimeUnit, ...] = ("day", "week", "month", "quarter", "year")
 
 
 class TooManyCategories(Invalid):
-    def __init__(self, on: Drawing, field: Field, count: int, most: int) -> None:
+    def __init__(self, on: Drawing, dimension: Dimension, count: int, most: int) -> None:
+        field = dimension.field
         smaller = (
             other.reference
             for other in reachable(on.data.catalog, on.table.name)
@@ -34,8 +35,12 @@ class TooManyCategories(Invalid):
             "too_many_categories",
             f"{self.cause} Use {remedy}, a summary table, or another field: {listing(smaller, 8)}.",
         )
-        self.table = on.table.name
-        self.reference = field.reference
+        self.groups = {
+            "table": on.table.name,
+            "category": field.reference,
+            "time_unit": dimension.unit,
+        }
+        """The arguments of a template that would list them."""
 
 
 @dataclass(frozen=True)
@@ -247,7 +252,7 @@ def _require_few(on: Drawing, dimension: Dimension, most: int) -> None:
         kept = [f.point_values for f in given if f.point_values and not (f.exclude or f.scope)]
         count = min([count or 0, *map(len, kept)])
     if count and count > most:
-        raise TooManyCategories(on, field, count, most)
+        raise TooManyCategories(on, dimension, count, most)
 
 
 def _automatic_unit(on: Drawing, field: Field, exact_up_to: int, most: int) -> TimeUnit | None:
