@@ -14,7 +14,7 @@ import pytest
 
 from tests.support.local import pairs
 from tests.support.model_server import Reply, call
-from tests.support.stack import CHARTQ, eventually
+from tests.support.stack import CHARTQ, command_of, eventually
 
 SECRET = "a secret that is long enough for HS256"
 
@@ -29,7 +29,7 @@ def fails(*arguments):
 
 
 def gone(processes):
-    return all(not p.is_running() or p.status() == psutil.STATUS_ZOMBIE for p in processes)
+    return not any(map(command_of, processes))
 
 
 def bearer(secret=SECRET, **changes):

@@ -24,6 +24,14 @@ def eventually(check, seconds=60):
     return found
 
 
+def command_of(process):
+    """Empty once the process has ended, which it may do at any moment."""
+    try:
+        return process.cmdline() if process.is_running() else []
+    except psutil.NoSuchProcess:
+        return []
+
+
 class Stack:
     def __init__(self, folder, *arguments, **environment):
         self.data_dir = folder / "data"
@@ -57,7 +65,7 @@ class Stack:
     def child(self, name):
         """The process of `gateway`, `redis` or a queue's worker."""
         for child in psutil.Process(self.process.pid).children():
-            words = child.cmdline() if child.status() != psutil.STATUS_ZOMBIE else []
+            words = command_of(child)
             if name in words or (name == "redis" and words and "-server" in words[0]):
                 return child
         return None
