@@ -8,10 +8,9 @@ from chartq_core.contracts.calls import ToolCall
 from chartq_core.contracts.outcomes import Outcome, RenderVisualization
 from chartq_core.contracts.turns import Turn
 from chartq_core.conversation.corrections import Corrections
-from chartq_core.conversation.dialogue import Dialogue, GaveUp, Offer, Rejected, require_offered
+from chartq_core.conversation.dialogue import Dialogue, GaveUp, Offer, blaming, require_offered
 from chartq_core.conversation.figures import require_known_figures, require_users_number, scaled
 from chartq_core.conversation.texts import TEXT_TOOLS, text_outcome
-from chartq_core.errors import Invalid
 from chartq_core.jobs.steps import Run
 from chartq_core.planners import tools
 from chartq_core.planners.tools import is_filtering
@@ -43,10 +42,8 @@ def _settle(dialogue: Dialogue, first: ToolCall, corrections: Corrections) -> li
         outcomes = []
         for call in fresh:
             require_offered(call, offer, also=[*runtime.library.templates, first.name])
-            try:
+            with blaming(call):
                 outcomes.append(_carry_out(dialogue, call))
-            except Invalid as error:
-                raise Rejected(call, error) from error
         corrections.accept(fresh)
         return outcomes
 

@@ -3,9 +3,8 @@
 from chartq_core.contracts.calls import ToolCall
 from chartq_core.contracts.outcomes import FilterData, Outcome
 from chartq_core.contracts.turns import Turn
-from chartq_core.conversation.dialogue import Dialogue, GaveUp, Offer, Rejected, require_offered
+from chartq_core.conversation.dialogue import Dialogue, GaveUp, Offer, blaming, require_offered
 from chartq_core.conversation.texts import text_outcome
-from chartq_core.errors import Invalid
 from chartq_core.jobs.steps import Queue, Run
 from chartq_core.planners.tools import ApplyFilterOperations, ClarifyVariable, Rebuff, is_filtering
 from chartq_filters.operations import apply_operations
@@ -22,11 +21,9 @@ def settle_filters(run: Run) -> Queue | None:
     def attempt(calls: list[ToolCall]) -> list[FilterData] | Outcome:
         if own := [call for call in calls if is_filtering(call)]:
             tried.append(whole := _as_one(own))
-            try:
+            with blaming(whole):
                 operations = ApplyFilterOperations.read(whole.arguments).operations
                 return apply_operations(dialogue.data, dialogue.filters, operations)
-            except Invalid as error:
-                raise Rejected(whole, error) from error
         said = next((call for call in calls if call.name in _OFFER.names), calls[0])
         require_offered(said, _OFFER)
         return text_outcome(said, dialogue.data, dialogue.brief)

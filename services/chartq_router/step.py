@@ -5,7 +5,14 @@ from itertools import groupby
 from chartq_core.contracts.calls import ToolCall
 from chartq_core.contracts.outcomes import Outcome
 from chartq_core.contracts.turns import Turn
-from chartq_core.conversation.dialogue import Dialogue, GaveUp, Offer, Rejected, require_offered
+from chartq_core.conversation.dialogue import (
+    Dialogue,
+    GaveUp,
+    Offer,
+    Rejected,
+    blaming,
+    require_offered,
+)
 from chartq_core.conversation.texts import TEXT_TOOLS, text_outcome
 from chartq_core.errors import Invalid
 from chartq_core.jobs.steps import Queue, Run
@@ -69,7 +76,5 @@ def _require_shared_filters(calls: list[ToolCall]) -> None:
 
 
 def _text(call: ToolCall, dialogue: Dialogue) -> Outcome:
-    try:
+    with blaming(call):
         return text_outcome(call, dialogue.data, dialogue.brief)
-    except Invalid as error:
-        raise Rejected(call, error) from error

@@ -1,7 +1,8 @@
 """One step's talk with the planner: its look-ups, and the one retry loop."""
 
 import datetime as dt
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 from zoneinfo import ZoneInfo
@@ -63,6 +64,15 @@ class Rejected(Invalid):
     def __init__(self, call: ToolCall, error: Invalid) -> None:
         super().__init__(error.code, error.message)
         self.call = call
+
+
+@contextmanager
+def blaming(call: ToolCall) -> Iterator[None]:
+    """Whatever is invalid inside is this call's fault."""
+    try:
+        yield
+    except Invalid as error:
+        raise Rejected(call, error) from error
 
 
 class Dialogue:
