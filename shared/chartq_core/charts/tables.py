@@ -1,6 +1,6 @@
 """What templates that return a table share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from sqlglot import exp
 from chartq_core.charts.budgets import MAX_DATA_BYTES
 from chartq_core.charts.drawing import Drawing, Page, Result
 from chartq_core.charts.outputs import Output, free_name
+from chartq_core.sql.trees import select
 
 
 def under_names(outputs: Sequence[Output], names: Sequence[str]) -> list[Output]:
@@ -30,10 +31,13 @@ def paged(
     source: exp.Identifier,
     outputs: list[Output],
     order: list[exp.Expr],
-    count: Callable[[], int | None],
     limit: int | None = None,
+    total: int | None = None,
 ) -> tuple[Result, str]:
-    """One page of the first `limit` rows, and a sentence that says how many there are in all."""
+    """One page of the first `limit` rows, and a sentence that says how many there are in all.
+
+    They are counted unless `total` is given.
+    """
     page = on.page
     if limit is not None:
         page = Page(page.offset, max(0, min(page.size, limit - page.offset)))
@@ -46,7 +50,8 @@ def paged(
     shown = len(result.rows)
     if shown < page.size and not page.offset:
         return result, f"A table of {shown:,} {'row' if shown == 1 else 'rows'}."
-    total = count() or 0
+    if total is None:
+        [[total]] = on.probe(select("SELECT COUNT(*) FROM $source", source=source)) or [[0]]
     extent = f"Rows {page.offset + 1:,} to {page.offset + shown:,}" if shown else "None"
     sentence = f"{extent} of {total:,} are shown."
     if shown < total:

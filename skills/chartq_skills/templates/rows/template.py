@@ -2,12 +2,11 @@ from pydantic import Field
 from sqlglot import exp
 
 from chartq_core.charts.drawing import Chart, Drawing, descending
-from chartq_core.charts.frames import Frame, Pick, count_rows, frame
+from chartq_core.charts.frames import Pick, frame
 from chartq_core.charts.outputs import Output
 from chartq_core.charts.parameters import AnyField
 from chartq_core.charts.tables import paged, under_names
 from chartq_core.charts.template import Template
-from chartq_core.sql.trees import select
 
 _USUAL_COLUMNS = 40
 
@@ -36,17 +35,11 @@ class Rows(Template):
             # Sorts and joins lose the file's order, and pages must not overlap.
             order += [pick.column for pick in shown]
         outputs = [Output(p.role, p.field.label, "nominal", p.column) for p in shown]
+        total = rows.table.rows if rows.whole and not rows.repeats else None
         result, description = paged(
-            on, rows.name, under_names(outputs, names), order, lambda: _count(on, rows), self.limit
+            on, rows.name, under_names(outputs, names), order, self.limit, total
         )
         title = f"Rows of {on.table.label}"
         if key:
             title += f", {'highest' if self.descending else 'lowest'} {key[0].field.label} first"
         return Chart(title, result, description=description)
-
-
-def _count(on: Drawing, rows: Frame) -> int | None:
-    if not rows.repeats:
-        return count_rows(on, rows)
-    found = on.probe(select("SELECT COUNT(*) FROM $rows", rows=rows.name))
-    return found[0][0] if found else None

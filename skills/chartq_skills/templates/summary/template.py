@@ -53,12 +53,8 @@ class Summary(Ranked):
         elif self.pivot:
             on.note(f"The values of {by[-1].title} are not listed, so they are rows, not columns.")
 
-        def count() -> int | None:
-            found = on.probe(select("SELECT COUNT(*) FROM $groups", groups=source))
-            return found[0][0] if found else None
-
         outputs = under_names(outputs, [output.name for output in outputs])
-        result, description = paged(on, source, outputs, order, count)
+        result, description = paged(on, source, outputs, order)
         measured = " and ".join([sizes[0].title, *(size.phrase for size in sizes[1:])])
         title = views.by_title(measured, summary.dimensions) + self.suffix()
         return Chart(title, result, description=description)
