@@ -102,8 +102,7 @@ class Leaseholder:
         while True:
             try:
                 held = " ".join(self._held.copy())
-                lost = self._call("renew", self._queue, self._name, alive, self._lease, held)
-                self._held.difference_update(entry.decode() for entry in lost)
+                self._call("renew", self._queue, self._name, alive, self._lease, held)
             except redis.RedisError as error:
                 _log.warning("Leases were not renewed: %s", error)
             time.sleep(pause)

@@ -91,21 +91,17 @@ function op.claim(id, step, lease)
   return {j[5], j[6] or '{}', j[7] - now}
 end
 
--- A worker's heartbeat. Returns the jobs that it no longer holds.
+-- A worker's heartbeat. It extends the leases that the worker still holds.
 function op.renew(queue, worker, alive, lease, held)
   local workers = 'chartq:workers:' .. queue
   redis.call('ZADD', workers, now + alive, worker)
   redis.call('ZREMRANGEBYSCORE', workers, '-inf', now)
-  local lost = {}
   for id, step in string.gmatch(held, '(%w+):(%d+)') do
     local deadline = tonumber(redis.call('HGET', job(id), 'deadline'))
     if holds(id, step) then
       redis.call('ZADD', DUE, math.min(now + lease, deadline), id)
-    else
-      lost[#lost + 1] = id .. ':' .. step
     end
   end
-  return lost
 end
 
 function op.report(id, step, progress)
