@@ -7,7 +7,8 @@ from typing import Any
 import orjson
 import vl_convert
 
-from chartq_core.charts.themes import Theme, config
+from chartq_core.charts.themes import config
+from chartq_core.contracts.charts import Theme
 from chartq_core.contracts.outcomes import Visualization
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline'"

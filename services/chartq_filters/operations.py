@@ -5,7 +5,7 @@ from chartq_core.contracts.filters import MAX_FILTERS, Filter, with_ids
 from chartq_core.contracts.outcomes import FilterChange, FilterData
 from chartq_core.data.fields import resolve
 from chartq_core.data.handle import DataHandle
-from chartq_core.data.literals import as_value
+from chartq_core.data.literals import LARGEST_EXACT, as_value
 from chartq_core.data.rules import Rule, make_rule
 from chartq_core.errors import Invalid, listing, quoted
 from chartq_core.planners.tools import Operation
@@ -102,4 +102,4 @@ def _typed(rule: Rule, value: str | bool | int | float | None) -> object:
         return value and str(value)
     typed = as_value(rule.field.column, value)
     # JavaScript would round it.
-    return str(typed) if isinstance(typed, int) and abs(typed) > 2**53 else typed
+    return str(typed) if isinstance(typed, int) and abs(typed) > LARGEST_EXACT else typed

@@ -1,10 +1,7 @@
 """How charts look."""
 
-from typing import Literal
-
 from chartq_core.charts.outputs import Json
-
-Theme = Literal["light", "dark", "print"]
+from chartq_core.contracts.charts import Theme
 
 # Okabe and Ito's colour-blind-safe set, then three of Paul Tol's muted colours.
 PALETTE = [

@@ -9,6 +9,7 @@ from chartq_core.contracts.outcomes import Rows
 from chartq_core.contracts.turns import DataRequest, NamedChart
 from chartq_core.contracts.wire import Wire
 
+Theme = Literal["light", "dark", "print"]
 Format = Literal["png", "svg", "pdf", "html", "json", "csv"]
 MEDIA_TYPES: dict[Format, str] = {
     "png": "image/png",
@@ -58,7 +59,7 @@ class BatchResults(BaseModel):
 
 class Look(Wire):
     format: Format
-    theme: Literal["light", "dark", "print"] = "light"
+    theme: Theme = "light"
     scale: float = Field(2, ge=0.1, le=1000, description="Pixels to a point, for PNG.")
 
 

@@ -15,6 +15,7 @@ from typing import Any
 import duckdb
 
 from chartq_core.contracts.outcomes import Rows
+from chartq_core.data.literals import LARGEST_EXACT
 from chartq_core.data.package import Package
 from chartq_core.errors import Invalid, NotFound
 from chartq_core.runtime import Offload
@@ -22,7 +23,6 @@ from chartq_core.settings import Settings
 from chartq_core.sql.trees import literal, name, render
 
 _FEW_ROWS = 50_000
-_LARGEST_EXACT = 2**53
 _PLAIN_TYPES = {"varchar", "boolean", "tinyint", "smallint", "integer"}
 
 
@@ -119,7 +119,7 @@ def _text(path: Path) -> str:
 
 def _make_json(rows: list[list[Any]], index: int) -> None:
     # JavaScript would round a larger integer, so such a column travels as text.
-    long = any(isinstance(row[index], int) and abs(row[index]) > _LARGEST_EXACT for row in rows)
+    long = any(isinstance(row[index], int) and abs(row[index]) > LARGEST_EXACT for row in rows)
     for row in rows:
         value = row[index]
         if isinstance(value, float):

@@ -8,6 +8,9 @@ from contextlib import suppress
 from chartq_core.data.catalog import Column, Scalar
 from chartq_core.errors import Invalid, quoted
 
+LARGEST_EXACT = 2**53
+"""JavaScript rounds any larger integer."""
+
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _EXPECTED = {
     "boolean": "true or false",
